@@ -59,7 +59,7 @@ def orphaned_signals(ledger: Ledger) -> list[str]:
 def graph_counts(ledger: Ledger) -> dict[str, int]:
     """The rows that Chronicle should have, counted without the code that builds it."""
     nodes = ledger.execute(
-        """SELECT ?1 ->> type AS shown_in, count(*) FROM nodes JOIN clusters USING (id)
+        """SELECT json_extract(?1, '$.' || type) AS shown_in, count(*) FROM nodes JOIN clusters USING (id)
            WHERE status = 'confirmed' OR (status = 'merged' AND record_time IS NOT NULL AND shown_in = 'Entity')
            GROUP BY shown_in""",
         encode(TABLES),
@@ -88,7 +88,8 @@ def any_fading(ledger: Ledger, seen_after: str, seen_before: str) -> bool:
     return bool(
         ledger.value(
             """SELECT 1 FROM (
-                   SELECT evidence ->> 5 AS last_seen FROM nodes JOIN clusters USING (id) WHERE status = 'pending'
+                   SELECT json_extract(evidence, '$[5]') AS last_seen FROM nodes JOIN clusters USING (id)
+                   WHERE status = 'pending'
                    UNION ALL SELECT last_seen FROM facts WHERE status IN ('pending', 'conflict')
                ) WHERE last_seen > ? AND last_seen <= ?""",
             seen_after,

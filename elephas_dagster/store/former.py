@@ -43,7 +43,7 @@ def any_exist(ledger: Ledger) -> bool:
 
 def signals_read(ledger: Ledger) -> list[Read]:
     """The earliest first."""
-    name = "(SELECT body ->> 'name' FROM records WHERE records.id = {})"
+    name = "(SELECT json_extract(body, '$.name') FROM records WHERE records.id = {})"
     return ledger.rows(
         Read,
         f"""SELECT id, (SELECT {PATH} FROM files WHERE files.n = file), skill, seen_at, predicate, subject,

@@ -21,7 +21,7 @@ class Edge(NamedTuple):
 def about(ledger: Ledger, ids: Ids) -> list[Inference]:
     """The surest first."""
     named = "1" if ids is None else f"EXISTS (SELECT 1 FROM json_each(about) AS it WHERE {among('it.value', ids)})"
-    sql = f"SELECT * FROM inferences WHERE {named} ORDER BY tier DESC, details ->> 'rank' DESC, id"
+    sql = f"SELECT * FROM inferences WHERE {named} ORDER BY tier DESC, json_extract(details, '$.rank') DESC, id"
     return ledger.rows(Inference, sql, *([] if ids is None else [ids]))
 
 
@@ -39,15 +39,15 @@ def links(ledger: Ledger) -> list[Edge]:
 
 def events(ledger: Ledger) -> list[tuple[str, str, str]]:
     """The time, id and name of each promoted event."""
-    sql = """SELECT coalesce(profile ->> 'event_time', ''), id, name FROM clusters JOIN nodes USING (id)
+    sql = """SELECT coalesce(json_extract(profile, '$.event_time'), ''), id, name FROM clusters JOIN nodes USING (id)
              WHERE type = 'Event' AND merged_into IS NULL AND +status = 'confirmed'"""
     return ledger.execute(sql).fetchall()
 
 
 def actions(ledger: Ledger) -> list[tuple[str, ...]]:
     """The time, id, skill and run of each signal of a promoted action, and the action's id and name."""
-    sql = """SELECT coalesce(profile ->> 'event_time', seen_at), signals.id, signals.skill, coalesce(run_id, seen_at),
-                    clusters.id, name
+    sql = """SELECT coalesce(json_extract(profile, '$.event_time'), seen_at), signals.id, signals.skill,
+                    coalesce(run_id, seen_at), clusters.id, name
              FROM clusters CROSS JOIN nodes USING (id) CROSS JOIN members ON cluster = clusters.id
              CROSS JOIN signals ON subject = candidate
              WHERE type = 'Action' AND merged_into IS NULL AND status = 'confirmed' AND counts AND predicate IS NULL"""
@@ -66,4 +66,5 @@ def adopted_and_supported(ledger: Ledger) -> list[Inference]:
     """These were drawn by other rules, so they stay for as long as the nodes under them do."""
     fallen = """SELECT 1 FROM json_each(support) AS it JOIN nodes ON nodes.id = it.value
                 WHERE status NOT IN ('confirmed', 'merged')"""
-    return ledger.rows(Inference, f"SELECT * FROM inferences WHERE details ->> 'adopted' AND NOT EXISTS ({fallen})")
+    sql = f"SELECT * FROM inferences WHERE json_extract(details, '$.adopted') AND NOT EXISTS ({fallen})"
+    return ledger.rows(Inference, sql)

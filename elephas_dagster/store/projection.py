@@ -78,8 +78,9 @@ def _candidates(ledger: Ledger, matches: dict[str, list[str]]) -> Iterator[Row]:
                 SELECT candidate AS id, json_group_array(id) AS signals
                 FROM (SELECT candidate, id FROM supports WHERE +n <= ? ORDER BY +candidate, n) GROUP BY candidate
             )
-            SELECT candidates.id, {_case("body ->> 'type'", TABLES)}, body, coalesce(supporting.signals, '[]'),
-                   coalesce({_TIER}, 'low'), iif(evidence ->> 6, 'user', 'agent_only'),
+            SELECT candidates.id, {_case("json_extract(body, '$.type')", TABLES)}, body,
+                   coalesce(supporting.signals, '[]'), coalesce({_TIER}, 'low'),
+                   iif(json_extract(evidence, '$[6]'), 'user', 'agent_only'),
                    CASE status WHEN 'ignored' THEN 'archived' ELSE coalesce(status, 'pending') END,
                    created_at, resolved_at, iif(resolved_at IS NULL, NULL, nodes.reason), cluster, '[]'
             FROM candidates JOIN records USING (id) LEFT JOIN supporting USING (id)
@@ -90,9 +91,10 @@ def _candidates(ledger: Ledger, matches: dict[str, list[str]]) -> Iterator[Row]:
         yield (*row[:-1], encode(matches[row[-2]])) if row[-2] in matches else row
     # An adopted candidate keeps its row. Its signals now support the records that they hold.
     yield from ledger.execute(
-        """SELECT id, body ->> 'proposed_type', (SELECT body FROM records WHERE records.id = target), '[]',
-                  body ->> 'confidence', body ->> 'user_relevance', 'merged', body ->> 'created_at',
-                  nullif(body ->> 'resolved_at', ''), 'adopted as ' || target, cluster, '[]'
+        """SELECT id, json_extract(body, '$.proposed_type'), (SELECT body FROM records WHERE records.id = target), '[]',
+                  json_extract(body, '$.confidence'), json_extract(body, '$.user_relevance'), 'merged',
+                  json_extract(body, '$.created_at'),
+                  nullif(json_extract(body, '$.resolved_at'), ''), 'adopted as ' || target, cluster, '[]'
            FROM former JOIN members ON candidate = target WHERE kind = 'candidate'"""
     )
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from elephas_dagster.store.ledger import Ledger
 
-_KIND = "(NOT ? OR counters ->> 'candidates_evaluated' OR counters ->> 'facts_evaluated')"
+_KIND = "(NOT ? OR json_extract(counters, '$.candidates_evaluated') OR json_extract(counters, '$.facts_evaluated'))"
 
 
 class RunRow(NamedTuple):

@@ -10,7 +10,7 @@ _FACT = ", ".join(Fact.__struct_fields__)
 _STATUS = "coalesce(status, 'pending')"
 # Relevant clusters that were ingested after the last consolidation.
 _UNJUDGED = """id IN (SELECT id FROM todo WHERE stage = 'nodes' AND id NOT IN (SELECT id FROM nodes))
-               AND +merged_into IS NULL AND evidence ->> 6"""
+               AND +merged_into IS NULL AND json_extract(evidence, '$[6]')"""
 
 
 class Found(NamedTuple):
@@ -53,7 +53,7 @@ def waiting(ledger: Ledger, statuses: Collection[str], tier: int | None, limit: 
     source = f"""(
         SELECT id, tier, queued_at AS since, 0 AS kind FROM nodes WHERE {among("status", statuses)}
         UNION ALL SELECT id, tier, last_seen, 1 FROM facts WHERE {among("status", statuses)}
-        UNION ALL SELECT id, evidence ->> 1, created_at, 0 FROM clusters
+        UNION ALL SELECT id, json_extract(evidence, '$[1]'), created_at, 0 FROM clusters
             WHERE {among("'pending'", statuses)} AND {_UNJUDGED}
     ) WHERE coalesce(tier = ?2, 1)"""
     return _paged(ledger, source, "tier DESC, kind, since, id", limit, offset, statuses, tier)
