@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
+from zoneinfo import ZoneInfo
 
 from elephas_dagster.errors import ElephasError
 
@@ -32,6 +33,20 @@ def days_between(earlier: str, later: str) -> float:
 
 def local_day(time: str, zone: tzinfo) -> str:
     return datetime.fromisoformat(time).astimezone(zone).date().isoformat()
+
+
+def local_minute(time: str, zone: tzinfo) -> str:
+    return f"{datetime.fromisoformat(time).astimezone(zone):%Y-%m-%d %H:%M %Z}"
+
+
+def machine_zone() -> str:
+    """The name of this machine's zone, or UTC if it has none by name."""
+    from tzlocal import get_localzone_name
+
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC").key
+    except (LookupError, ValueError, OSError):
+        return "UTC"
 
 
 def parse(value: object, zone: tzinfo) -> str | None:

@@ -73,7 +73,7 @@ class Config(Struct, frozen=True):
     config_version: str | int = "1"
     created_at: str = ""
     updated_at: str = ""
-    timezone: str = "America/Los_Angeles"
+    timezone: str = field(default_factory=clock.machine_zone)
     consolidation: Consolidation = Consolidation()
     identity: Identity = Identity()
     inference: Inference = Inference()

@@ -109,6 +109,7 @@ class Predicate(NamedTuple):
 
 ACQUAINTANCE = ("knows", "friend_of", "colleague_of", "family_of", "spouse_of", "acquaintance_of")
 ATTENDANCE = ("participated_in", "organized", "attended")
+OCCASIONS = (*ATTENDANCE, "visited", "occurred_at")
 STANCES = ("prefers", "dislikes")
 
 PREDICATES = {
@@ -118,7 +119,8 @@ PREDICATES = {
     **dict.fromkeys(STANCES, Predicate("Person", "Idea")),
     "neutral_about": Predicate("Person", "Idea"),
     "lives_in": Predicate("Person", "Place", one_at_a_time=True),
-    **dict.fromkeys(("works_at", "visited", "associated_with"), Predicate("Person", "Place")),
+    "works_at": Predicate("Person", "Organization"),
+    **dict.fromkeys(("visited", "associated_with"), Predicate("Person", "Place")),
     **dict.fromkeys(("created", "owns", "uses"), Predicate("Person", "Thing")),
     **dict.fromkeys(("occurred_at", "located_in"), Predicate("Event", "Place")),
     **dict.fromkeys(("related_to", "derived_from", "part_of"), Predicate("Idea", "Idea")),

@@ -33,6 +33,12 @@ class Reader:
     def time(self, value: Time | None) -> str | None:
         return None if value is None else clock.require(value, self.config.zone)
 
+    def day(self, time: str) -> str:
+        return clock.local_day(time, self.config.zone)
+
+    def minute(self, time: str) -> str:
+        return clock.local_minute(time, self.config.zone)
+
     def decision(self, kind: DecisionKind, by: Actor, target: str, description: str, **more: Any) -> Decision:
         return Decision(new_id("dec"), kind, by, self.now, target, description, **more)
 

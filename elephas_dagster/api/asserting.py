@@ -95,7 +95,7 @@ def assert_fact(
             raise ElephasError(f"The source {dangling[0]} does not resolve, in the ledger or under {folder}.")
         start, end = reader.time(valid_from) or reader.now, reader.time(valid_until)
         if end and end <= start:
-            raise ElephasError(f"The fact would end ({end}) before it begins ({start}).")
+            raise ElephasError(f"The fact would end ({reader.minute(end)}) before it begins ({reader.minute(start)}).")
         is_personal = predicate not in OPEN_PREDICATES or re.fullmatch(r"[A-Z]\w+( [A-Z]\w+)+", lookup.bare(subject))
         first = End(reader, subject, kind.subject if is_personal else None)
         second = End(reader, object, kind.object) if _names_a_node(reader, predicate, object) else None
@@ -190,10 +190,10 @@ def _refuse_overlap(
     for fact in search.facts(reader.ledger, slot)[0]:
         overlaps = max(start, fact.valid_from or "") < min(end or "~", fact.valid_until or "~")
         if overlaps and (fact.object, fact.literal) != value and fact not in superseded:
-            [held] = views.fact_views(reader, [fact])
+            held = views.fact_views(reader, [fact])[0].dated_text(reader.config.zone)
             raise ElephasError(
-                f"{fact.predicate} holds one value at a time, and this overlaps {fact.id}: {held.text}, "
-                f"from {fact.valid_from}. To replace that, add --supersedes {fact.id}."
+                f"{fact.predicate} holds one value at a time, and this overlaps {fact.id}: {held}. "
+                f"To replace that, add --supersedes {fact.id}."
             )
 
 
@@ -211,10 +211,11 @@ def invalidate(
 
     def plan(reader: Reader) -> Decision:
         found, time = standing_fact(reader, fact), reader.time(at) or reader.now
-        if at and time < (found.valid_from or ""):
-            raise ElephasError(f"{found.id} begins at {found.valid_from}, so it cannot end at {time}.")
+        if at and found.valid_from and time < found.valid_from:
+            begins = reader.minute(found.valid_from)
+            raise ElephasError(f"{found.id} begins at {begins}, so it cannot end at {reader.minute(time)}.")
         if found.valid_until and found.valid_until <= time:
-            raise ElephasError(f"{found.id} already ends at {found.valid_until}.")
+            raise ElephasError(f"{found.id} already ends at {reader.minute(found.valid_until)}.")
         text, evidence = f"Ended {views.fact_views(reader, [found])[0].text}", json.loads(found.evidence)
         details = {"at": time, "ends": evidence}
         return reader.decision("invalidate", by, found.id, text, reason=reason, subjects=evidence, details=details)

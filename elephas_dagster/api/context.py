@@ -119,5 +119,6 @@ def fact_items(reader: Reader, found: Sequence[FactView]) -> list[Item]:
     for fact in sorted(found, key=lambda it: (-round(weights[it.id], 4), it.id)):
         cited = [source.ref for source in fact.sources] or [f"signal:{latest[fact.id]} from {skills[latest[fact.id]]}"]
         trust = "stale" if fact.stale else fact.confidence
-        items.append(Item(fact.id, "facts", fact.predicate, round(weights[fact.id], 4), trust, fact.dated_text, cited))
+        text = fact.dated_text(reader.config.zone)
+        items.append(Item(fact.id, "facts", fact.predicate, round(weights[fact.id], 4), trust, text, cited))
     return items

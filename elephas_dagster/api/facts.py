@@ -115,7 +115,7 @@ def findings(reader: Reader) -> list[Finding]:
                 Finding("over_confident", fact.id, f"It is {TIERS[fact.tier]}, and its sources bear {TIERS[bears]}.")
             )
     for held in views.fact_views(reader, search.facts(ledger, FactFilter(statuses=["conflict"]))[0]):
-        found.append(Finding("interval_conflict", held.id, f"{held.text} from {held.valid_from}: {held.reason}."))
+        found.append(Finding("interval_conflict", held.id, f"{held.dated_text(reader.config.zone)}: {held.reason}."))
     for predicate, count, example in facts.predicates_outside(ledger, [*reader.config.registry, CLAIM]):
         found.append(
             Finding("unknown_predicate", example, f"{predicate} is not in the settings. Facts with it: {count}.")

@@ -3,10 +3,13 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import tzinfo
 
+from elephas_dagster import clock
 from elephas_dagster.api import context, views
 from elephas_dagster.api.inquiry import Inquiry
 from elephas_dagster.api.views import FactView, NodeView
+from elephas_dagster.facts import attributes
 from elephas_dagster.ontology import OWNER, TIER_NUMBERS, TIERS, UNKNOWN_PREDICATE
 from elephas_dagster.retrieval import layers, question, relations, wordings, words
 from elephas_dagster.retrieval.ranking import ALIKE, similarities
@@ -16,6 +19,7 @@ from elephas_dagster.retrieval.results import Result
 from elephas_dagster.rows import Fact
 from elephas_dagster.store import embeddings, events, indexes, model, neighbours
 from elephas_dagster.store import layers as stored_layers
+from elephas_dagster.text import fold
 
 SUPPORTED, RELATED, NEARBY = 0.8, 0.5, 0.2
 MOST_FACTS, MOST_STEPS, MOST_INFERENCES, MOST_JUDGED = 30, 5, 5, 30
@@ -89,7 +93,7 @@ def profile_results(inquiry: Inquiry, anima: str, corrections: layers.Correction
         Result(
             it.signal,
             "profile",
-            it.text,
+            it.text(inquiry.reader.config.zone),
             SUPPORTED - 0.05,
             False,
             why,
@@ -111,7 +115,7 @@ def graph_results(inquiry: Inquiry, corrections: layers.Corrections) -> list[Res
     rows = _facts_around(inquiry, fits, wanted, by_literal=bool(is_open))
     facts = {it.id: it for it in views.fact_views(reader, rows) if not it.stale}
     ids = {*fits, *[end for it in facts.values() for end in (it.subject_id, it.object_id) if end]}
-    nodes = {it.id: it for it in views.node_views(reader, sorted(ids))}
+    nodes = {it.id: it for it in views.node_views(reader, sorted(ids), inquiry.at)}
     items = context.fact_items(reader, list(facts.values()))
     found = []
     for item in items:
@@ -126,7 +130,7 @@ def graph_results(inquiry: Inquiry, corrections: layers.Corrections) -> list[Res
         overruled = fact.subject_id == OWNER and corrections.overrule(fact.predicate, fact.object, fact.last_seen)
         found.append(_judged(inquiry, told, result, fits, wanted, overruled=overruled))
     for node in [nodes[key] for key in fits if key in nodes and nodes[key].status == "confirmed"]:
-        for told in _fields(node, list(facts.values()), current=not inquiry.as_of):
+        for told in _fields(node, list(facts.values()), reader.config.zone):
             if node.id != OWNER if told.predicate == ITSELF else told.predicate in wanted:
                 text = f"{node.name or node.id} {told.predicate.replace('_', ' ')} {told.object.name}"
                 cited = [f"node:{node.id} from {', '.join(node.skills) or 'an assertion'}"]
@@ -163,20 +167,20 @@ def _end(node: NodeView) -> End:
     return End(node.id, node.name, node.type, kind)
 
 
-def _fields(node: NodeView, facts: Sequence[FactView], *, current: bool) -> Iterator[Told]:
-    """Where a fact tells the same, it has the say, since it knows its time."""
-    has, end = node.attributes, _end(node)
+def _fields(node: NodeView, facts: Sequence[FactView], zone: tzinfo) -> Iterator[Told]:
+    """What a node's own fields tell. Where a fact tells the same, it has the say, since it knows its time."""
+    has, end, happened = node.attributes, _end(node), node.attributes.get("event_time")
+    if happened:
+        has = has | {"event_time": clock.local_minute(happened, zone)}
     values = [(it.type, it.value, "") for it in node.identifiers] + [("alias", it, "") for it in node.aliases]
     values += [(key, has.get(key, ""), "") for key in ("occupation", "address", "birth_date", "event_time")]
-    if current:
-        city = "lives_in" if node.type == "Person" else "located_in"
-        values += [("works_at", has.get("org", ""), "Organization"), (city, has.get("city", ""), "Place")]
+    values += [(it.predicate, has.get(it.field, ""), it.type) for it in attributes.changing(node.type)]
     details = [has.get(key) for key in ("subtype", "occupation", "org", "description", "event_time")]
     values.append((ITSELF, ", ".join(filter(None, [f"a{'n' * (node.type[0] in 'AEIO')} {node.type}", *details])), ""))
-    told = {it.predicate for it in facts if it.subject_id == node.id}
+    told = {(it.predicate, fold(it.object)) for it in facts if it.subject_id == node.id}
     for predicate, value, kind in values:
-        if value and predicate not in told:
-            yield Told(end, predicate, End(None, value, kind), value if predicate == "event_time" else None)
+        if value and (predicate, fold(value)) not in told:
+            yield Told(end, predicate, End(None, value, kind), happened if predicate == "event_time" else None)
 
 
 def _judged(

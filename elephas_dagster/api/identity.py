@@ -148,7 +148,7 @@ def _split(reader: Reader, part: Part, reason: str, by: Actor) -> Decision:
         choices = [(it.id, it.profile) for it in absorbed] or signals.records(reader.ledger, joined).items()
         if len(listed := list(choices)) == 1:
             return _split(reader, _part(reader, listed[0][0]), reason, by)
-        raise lookup.ambiguous(f"A record merged into {cluster.name}", listed)
+        raise lookup.ambiguous(reader, f"A record merged into {cluster.name}", listed)
     leaving = part.rest if cluster.anchor in part.members else part.members
     ties = [member for member in members if member.candidate in leaving]
     automatic = all(member.joined_by == "auto" for member in ties)
@@ -177,7 +177,7 @@ def _part(reader: Reader, text: str) -> Part:
         or (cluster.anchor not in named and identifiers & traits_of(decode_record(it.profile), region).identifiers)
     ]
     if len(meant) > 1:
-        raise lookup.ambiguous(text, [(it.id, it.profile) for it in meant])
+        raise lookup.ambiguous(reader, text, [(it.id, it.profile) for it in meant])
     for it in meant:
         # Members that came after the merge are in neither list, and go where their own evidence leads.
         ours, theirs = (set(side) for side in json.loads(it.sides or "[[], []]"))

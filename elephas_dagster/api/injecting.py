@@ -63,7 +63,7 @@ def inject(
 def _profile(reader: Reader, anima: str, corrections: layers.Corrections) -> Iterator[Item]:
     for it in stored.profile(reader.ledger, anima, MOST_EACH):
         if it.author or not corrections.overrule(it.predicate, it.object, it.said_at):
-            yield Item(it.signal, "profile", it.predicate, 1, "med", it.text, [f"event:{it.event}"])
+            yield Item(it.signal, "profile", it.predicate, 1, "low", it.text(reader.config.zone), [f"event:{it.event}"])
 
 
 def _owners(reader: Reader, held: Sequence[Claim], corrections: layers.Corrections) -> Iterator[Offer]:
@@ -88,11 +88,11 @@ def _conversations(reader: Reader, anima: str, results: Sequence[Result]) -> Ite
     latest = [it for it in events.latest(ledger, anima, LATEST_EVENTS) if it.event_type in layers.MESSAGES]
     shown = {it.id: it for it in latest} | events.by_id(ledger, anima, [it.id for it in found])
     for it in shown.values():
-        text = f"{it.occurred_at[:10]}, {layers.speaker(it)}: {it.content[:LONGEST_EVENT]}"
+        text = f"{reader.day(it.occurred_at)}, {layers.speaker(it)}: {it.content[:LONGEST_EVENT]}"
         yield Offer(Item(it.id, "events", it.event_type.value, layers.importance(it), "raw", text, []), it.occurred_at)
     for memory in stored.memories(ledger, anima, {it.memory_id or "" for it in found}, MOST_EACH):
         if not shown.keys() >= set(json.loads(memory.events)):
-            text, sightings = f"{memory.ended_at[:10]}, {memory.summary}", 8 if memory.state == "lasting" else 2
+            text, sightings = f"{reader.day(memory.ended_at)}, {memory.summary}", 8 if memory.state == "lasting" else 2
             item = Item(memory.id, "memories", memory.state, memory.importance, "med", text, [])
             yield Offer(item, memory.ended_at, sightings)
 

@@ -11,8 +11,7 @@ from elephas_dagster.identity.profile import SPELLED
 from elephas_dagster.identity.traits import WORD, name_key
 from elephas_dagster.ontology import OWNER, TABLES, Status
 from elephas_dagster.rows import Cluster
-from elephas_dagster.store import clusters, facts
-from elephas_dagster.store.projection import decode_record
+from elephas_dagster.store import clusters, facts, profiles
 from elephas_dagster.text import UNSPACED, fold
 
 MOST_CHOICES = 12
@@ -65,16 +64,16 @@ def find(reader: Reader, text: str, prefer: Collection[Status] = ()) -> Cluster:
     if not found:
         raise NotFoundError(f"Nothing is known as {text!r}. `elephas query` searches by part of a name.")
     if len(found) > 1:
-        raise ambiguous(text, [(cluster.id, cluster.profile) for cluster in found])
+        raise ambiguous(reader, text, [(cluster.id, cluster.profile) for cluster in found])
     return found[0]
 
 
-def ambiguous(text: str, choices: Iterable[tuple[str, str]]) -> AmbiguousError:
+def ambiguous(reader: Reader, text: str, choices: Iterable[tuple[str, str]]) -> AmbiguousError:
     """`choices` are ids with their records."""
     lines = []
-    for key, body in sorted(choices):
-        it = decode_record(body)
-        details = [it.type, *[value for _, value in it.identifiers[:2]], it.org, it.address, it.city, it.event_time]
+    for key, it in profiles.at(reader.ledger, dict(sorted(choices)), reader.now).items():
+        time = it.event_time and reader.minute(it.event_time)
+        details = [it.type, *[value for _, value in it.identifiers[:2]], it.org, it.address, it.city, time]
         lines.append(f"  {key}  {it.name} ({', '.join(filter(None, details))})")
     left_out = [f"  and {len(lines) - MOST_CHOICES} more"] if len(lines) > MOST_CHOICES else []
     return AmbiguousError("\n".join([f"{text!r} could mean several. Give an id:", *lines[:MOST_CHOICES], *left_out]))

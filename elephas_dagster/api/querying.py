@@ -125,7 +125,7 @@ def _kind(word: str | None) -> str | None:
 
 def _hits(reader: Reader, ids: Sequence[str], when: FactFilter, facts_each: int) -> list[Hit]:
     hits = []
-    for node in views.node_views(reader, ids):
+    for node in views.node_views(reader, ids, when.true_at or when.known_at):
         if when.known_at and node.status == "confirmed" and (node.record_time or "") > when.known_at:
             continue
         rows, total = search.facts(reader.ledger, when._replace(ends=[node.id]), facts_each)

@@ -3,16 +3,17 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 from typing import Any, Generic, TypeVar
 
+from elephas_dagster import clock
 from elephas_dagster.api.access import Reader
 from elephas_dagster.api.sourcing import Citation, backings
 from elephas_dagster.ontology import TIERS
 from elephas_dagster.retrieval.records import CLAIM
 from elephas_dagster.rows import Cluster, Decision, Fact, Inference
 from elephas_dagster.scoring import decode_tally
-from elephas_dagster.store import claims, clusters, facts, signals
-from elephas_dagster.store.projection import decode_record
+from elephas_dagster.store import claims, clusters, facts, profiles, signals
 
 T = TypeVar("T")
 _ATTRIBUTES = "subtype org occupation city address coordinates birth_date event_time description metadata".split()
@@ -76,10 +77,9 @@ class FactView:
     def text(self) -> str:
         return f"{self.subject} {self.predicate.replace('_', ' ')} {self.object}"
 
-    @property
-    def dated_text(self) -> str:
+    def dated_text(self, zone: tzinfo) -> str:
         span = {"on": self.event_time} if self.event_time else {"since": self.valid_from, "until": self.valid_until}
-        return self.text + "".join(f", {word} {time[:10]}" for word, time in span.items() if time)
+        return self.text + "".join(f", {word} {clock.local_day(time, zone)}" for word, time in span.items() if time)
 
 
 @dataclass(frozen=True)
@@ -118,11 +118,13 @@ class DecisionView:
     state: str  # standing, queued, revoked or refused
 
 
-def node_views(reader: Reader, ids: Sequence[str]) -> list[NodeView]:
+def node_views(reader: Reader, ids: Sequence[str], at: str | None = None) -> list[NodeView]:
+    """Show clusters, with the attributes that hold at a time, by default now."""
     found, judged = clusters.by_id(reader.ledger, ids), facts.nodes(reader.ledger, ids)
+    records = profiles.at(reader.ledger, {key: cluster.profile for key, cluster in found.items()}, at or reader.now)
     views = []
     for cluster in [found[key] for key in ids if key in found]:
-        it, evidence, node = decode_record(cluster.profile), decode_tally(cluster.evidence), judged.get(cluster.id)
+        it, evidence, node = records[cluster.id], decode_tally(cluster.evidence), judged.get(cluster.id)
         views.append(
             NodeView(
                 cluster.id,

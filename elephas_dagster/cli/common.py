@@ -4,13 +4,16 @@ import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import wraps
+from contextvars import ContextVar
+from datetime import tzinfo
+from functools import cache, wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import typer
 
+from elephas_dagster import clock
 from elephas_dagster.layout import Root
 
 T = TypeVar("T")
@@ -31,6 +34,8 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for progra
 
 # --root and --json as given before the command's name.
 leading: dict[str, Any] = {}
+# The root whose results are being shown. Times are told in its zone.
+_shown_root: ContextVar[Root] = ContextVar("shown_root")
 _CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if code != 10} | {9: " "}
 
 
@@ -53,7 +58,8 @@ def command(
     def register(function: Callable[..., T]) -> Callable[..., T]:
         @wraps(function)
         def invoke(root: Path | None = None, as_json: bool = False, **options: Any) -> None:
-            result = function(Root(root or leading.get("root")), **options)
+            _shown_root.set(chosen := Root(root or leading.get("root")))
+            result = function(chosen, **options)
             if as_json or leading.get("as_json"):
                 print(msgspec.json.encode(result).decode())
             else:
@@ -103,8 +109,19 @@ def more(shown: int, total: int) -> None:
         say(f"{shown} of {total} shown. Use --limit for more.")
 
 
+@cache
+def _zone(root: Root) -> tzinfo:
+    from elephas_dagster import config
+
+    return config.load(root).zone
+
+
+def day(time: str | None) -> str:
+    return clock.local_day(time, _zone(_shown_root.get())) if time else ""
+
+
 def minute(time: str | None) -> str:
-    return f"{time[:10]} {time[11:16]}Z" if time else ""
+    return clock.local_minute(time, _zone(_shown_root.get())) if time else ""
 
 
 @contextmanager

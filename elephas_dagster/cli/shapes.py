@@ -4,25 +4,26 @@ from collections.abc import Iterable
 
 from elephas_dagster.api.access import Outcome
 from elephas_dagster.api.views import DecisionView, FactView, InferenceView, NodeView, SignalView
-from elephas_dagster.cli.common import minute, say, table
+from elephas_dagster.cli.common import day, minute, say, table
+
+
+def _attributes(node: NodeView) -> dict[str, str]:
+    return {name: minute(value) if name == "event_time" else str(value) for name, value in node.attributes.items()}
 
 
 def details(node: NodeView) -> str:
-    return ", ".join([*[found.value for found in node.identifiers[:3]], *map(str, list(node.attributes.values())[:3])])
+    return ", ".join([*[found.value for found in node.identifiers[:3]], *list(_attributes(node).values())[:3]])
 
 
 def show_node(node: NodeView) -> None:
     say(f"{node.name}  ({node.type}, {node.id})", f"  {node.status}, {node.confidence} confidence: {node.reason}")
     lines = [("also", ", ".join(node.aliases))] if node.aliases else []
-    lines += [(found.type, found.value) for found in node.identifiers] + list(node.attributes.items())
+    lines += [(found.type, found.value) for found in node.identifiers] + list(_attributes(node).items())
     table(["", ""], [(f"  {name}", value) for name, value in lines])
 
 
 def show_facts(facts: Iterable[FactView], empty: str | None = None) -> None:
-    rows = [
-        (it.text, (it.valid_from or "")[:10], (it.valid_until or "")[:10], _standing(it), it.signals, it.id)
-        for it in facts
-    ]
+    rows = [(it.text, day(it.valid_from), day(it.valid_until), _standing(it), it.signals, it.id) for it in facts]
     table(["fact", "from", "until", "confidence", "signals", "id"], rows, empty)
 
 
@@ -32,7 +33,7 @@ def _standing(fact: FactView) -> str:
 
 def show_signals(signals: Iterable[SignalView]) -> None:
     rows = [
-        (minute(it.timestamp), it.skill, it.confidence if it.counts else "challenger", it.run_id, it.id, it.file)
+        (minute(it.timestamp), it.skill, it.confidence if it.counts else "not counted", it.run_id, it.id, it.file)
         for it in signals
     ]
     table(["seen", "skill", "confidence", "run", "signal", "file"], rows)

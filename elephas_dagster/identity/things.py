@@ -18,7 +18,7 @@ from elephas_dagster.identity.traits import Traits, name_key
 
 SAME_PLACE_METRES = 300
 # The types that a bare mention may turn out to have, by the type that was guessed for it.
-_GUESSES = {"Place": ("Organization",), "Person": ("AI", "Organization")}
+_GUESSES = {"Place": ("Organization",), "Organization": ("Place",), "Person": ("AI", "Organization")}
 
 
 def compare(a: Traits, b: Traits) -> Match:
@@ -75,9 +75,11 @@ def _metres(a: str, b: str) -> float:
 
 def across_types(a: Traits, b: Traits) -> Match:
     for guess, other in ((a, b), (b, a)):
-        if guess.guessed and (guess.type == "Thing" or other.type in _GUESSES.get(guess.type, ())):
+        # One can work for a person, so a bare employer does not turn someone of that name into a firm.
+        fits = other.type in _GUESSES.get(guess.type, ()) and not (guess.type == "Person" and other.guessed)
+        if guess.guessed and (guess.type == "Thing" or fits):
             known = [name for name in other.names | other.aliases if other.type != "Person" or names.parts(name).full]
-            if not set(map(name_key, guess.names)).isdisjoint(map(name_key, known)):
+            if not set(map(name_key, guess.spellings)).isdisjoint(map(name_key, known)):
                 # Less than for the same type, which therefore wins when both exist.
                 return Match.of([("same name, and no type of its own", 3.3)])
     return Match.of([], "different types")

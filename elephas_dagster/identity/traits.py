@@ -11,6 +11,8 @@ Values = frozenset[str]
 NONE: Values = frozenset()
 # Prefixes of keys. An identifier is its own key.
 NAME, BLOCK, INITIAL, WORD, CITY, EMPLOYER, ADDRESS, BIRTH = "n ", "b ", "i ", "w ", "c ", "e ", "a ", "d "
+# Between two guesses at a type, the vaguer yields. A bare employer may well be a café.
+_VAGUENESS = {"Organization": 1, "Thing": 2}
 
 
 class Traits(NamedTuple):
@@ -37,8 +39,9 @@ class Traits(NamedTuple):
         return self.names | self.aliases if self.aliases else self.names
 
     def joined(self, other: "Traits") -> "Traits":
-        kind = other.type if self.guessed and (not other.guessed or self.type == "Thing") else self.type
+        kind = self.type
         if self.type != other.type:
+            kind = max(self, other, key=lambda it: (not it.guessed, -_VAGUENESS.get(it.type, 0))).type
             # Names are in the normal form of their type, so those of a wrong guess are dropped.
             stated, guess = (self, other) if kind == self.type else (other, self)
             self, other = stated, guess._replace(names=NONE, aliases=NONE)
@@ -62,6 +65,9 @@ def traits_of(record: Record, region: str) -> Traits:
     if record.aliases:
         forms = [names.normal(a) if kind == "Person" else values.label(a, kind) for a in record.aliases]
         aliases = frozenset(filter(None, forms))
+    if kind == "Organization":
+        # With its legal form, as a mention of another type spells it.
+        aliases = (aliases | {values.label(record.name, "Place")}) - name
     if record.identifiers:
         identifiers = frozenset(filter(None, [values.identifier(*found, region) for found in record.identifiers]))
     return Traits(

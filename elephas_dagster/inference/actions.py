@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import tzinfo
 from typing import NamedTuple
 
+from elephas_dagster import clock
 from elephas_dagster.inference.common import inference, tier_for
 from elephas_dagster.inference.events import MOST_SUPPORT, kind_of
 from elephas_dagster.rows import Inference
@@ -20,7 +22,7 @@ class Done(NamedTuple):
     name: str
 
 
-def recurring(actions: Iterable[Done], least: int) -> Iterator[Inference]:
+def recurring(actions: Iterable[Done], least: int, zone: tzinfo) -> Iterator[Inference]:
     kinds: dict[str, dict[tuple[str, str, str], Done]] = defaultdict(dict)
     for done in sorted(actions):
         kinds[kind_of(done.name)].setdefault((done.skill, done.run, done.node), done)
@@ -28,7 +30,8 @@ def recurring(actions: Iterable[Done], least: int) -> Iterator[Inference]:
         if len(found := list(runs.values())) >= max(2, least):
             first, last, latest = found[0], found[-1], found[-max(MOST_SUPPORT, least) :]
             skills = " and ".join(sorted({done.skill for done in found}))
-            text = f"{last.name} was done {len(found)} times, from {first.time[:10]} to {last.time[:10]}, by {skills}."
+            span = f"from {clock.local_day(first.time, zone)} to {clock.local_day(last.time, zone)}"
+            text = f"{last.name} was done {len(found)} times, {span}, by {skills}."
             nodes = list(dict.fromkeys(done.node for done in latest))
             # An action that is always the same is one node, so its signals are the support.
             support = nodes if len(nodes) >= least else [done.signal for done in latest]

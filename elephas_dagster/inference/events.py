@@ -120,7 +120,7 @@ def patterns(
             similar[kind_of(_DETAIL.sub("", fold(event.name)))].append(event)
     for kind, found in similar.items():
         if kind and len(found) >= max(2, least):
-            yield _abstraction(kind, sorted(found), guests, places, names, least)
+            yield _abstraction(kind, sorted(found), guests, places, names, least, zone)
 
 
 def _habit(key: list[str], who: str, people: list[str], beat: Rhythm, least: int) -> Inference:
@@ -141,8 +141,9 @@ def _abstraction(
     places: Mapping[str, str],
     names: Mapping[str, str],
     least: int,
+    zone: tzinfo,
 ) -> Inference:
-    days = [event.time[:10] for event in events if event.time]
+    days = [clock.local_day(event.time, zone) for event in events if event.time]
     text = f'{len(events)} events of the kind "{kind}"' + (f", from {days[0]} to {days[-1]}" if days else "")
     usual = {
         "at": [places[event.id] for event in events if event.id in places],

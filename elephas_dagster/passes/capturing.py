@@ -38,7 +38,9 @@ def events(run: Run) -> Change:
         read = {path: event for path in paths[start : start + BATCH] if (event := _read(run, path))}
         kept = filter(None, [sifted(run, event, stones) for event in read.values()])
         with ledger.transaction():
-            added += captured.add(ledger, [(layers.conversation_of(it), layers.terms_of(it), it) for it in kept])
+            added += captured.add(
+                ledger, [(layers.conversation_of(it, run.config.zone), layers.terms_of(it), it) for it in kept]
+            )
         for path in read:
             path.unlink()
         run.progress("events", start + len(read), len(paths))
@@ -79,7 +81,7 @@ def memories(run: Run) -> Change:
         return Change()
     with ledger.transaction():
         touched = captured.conversations_after(ledger, after)
-        changed = [found for key in touched if (found := layers.memory(captured.of_conversation(ledger, key)))]
+        changed = [found for key in touched if (found := layers.memory(key, captured.of_conversation(ledger, key)))]
         stored.put_memories(ledger, changed)
         ledger.set("summarised", newest)
         old = {it.id: it for it in stored.every_memory(ledger)} if deep else {}

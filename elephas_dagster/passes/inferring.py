@@ -55,4 +55,4 @@ def _inferred(run: Run) -> Iterator[Inference]:
         sorted((it.subject, it.object) for it in promoted if it.predicate == "occurred_at" and it.object in places)
     )
     yield from events.patterns(held, attendances, where, people | places, least, run.config.zone)
-    yield from actions.recurring(starmap(actions.Done, stored.actions(ledger)), least)
+    yield from actions.recurring(starmap(actions.Done, stored.actions(ledger)), least, run.config.zone)

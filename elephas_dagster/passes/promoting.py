@@ -9,7 +9,7 @@ from elephas_dagster.ontology import TIERS, Depth, Json
 from elephas_dagster.passes.run import PREVIEW, Change, Run
 from elephas_dagster.rows import Fact, Node
 from elephas_dagster.scoring import Policy, decode_tally
-from elephas_dagster.store import clusters, decisions
+from elephas_dagster.store import checks, clusters, decisions
 from elephas_dagster.store import facts as stored
 from elephas_dagster.store.ledger import Ids, encode
 
@@ -36,6 +36,9 @@ def facts(run: Run) -> Change:
             subjects = subjects.union(stored.ripe_subjects(ledger, policy.ripe_before) if scheduled else ())
             _facts(run, subjects | _subjects(run, after, moved), policy, rulings, shown)
         ledger.set("linked", ledger.get("clustered", 0))
+        # The graph shows the employer and the city that hold, which the mere passing of time can change.
+        if run.depth == Depth.DEEP and checks.any_turning(ledger, ledger.get("last_deep", ""), run.now):
+            ledger.touch()
         if ledger.changed(f"last_{run.depth.name.lower()}", run.now):
             cycles = f"cycles_{run.depth.name.lower()}"
             ledger.set(cycles, ledger.get(cycles, 0) + 1)

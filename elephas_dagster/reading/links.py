@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from elephas_dagster import clock
-from elephas_dagster.ontology import PREDICATES, UNKNOWN_PREDICATE, Json, Predicate
+from elephas_dagster.ontology import OCCASIONS, PREDICATES, UNKNOWN_PREDICATE, Json, Predicate
 from elephas_dagster.reading import spellings
 from elephas_dagster.reading.kinds import entity_type
 from elephas_dagster.reading.values import MAX_WORD, SkipError, first_text, first_value, is_stated, snake_case, text
@@ -87,11 +87,13 @@ def _timed(link: Link, item: Json, zone: tzinfo) -> Link:
         link.misdated = not link.event_time
     if _VALIDITY.isdisjoint(item):
         return link
+    if link.predicate in OCCASIONS:
+        item = {key: value for key, value in item.items() if key not in spellings.OCCASION_TIMES}
     if is_stated(start := first_value(item, spellings.VALID_FROM)):
         link.valid_from = clock.parse(start, zone) or _period(start, zone)
         link.misdated |= not link.valid_from
     end = first_value(item, spellings.VALID_UNTIL)
-    if is_stated(end) and text(end).lower() not in spellings.NO_END and not text(end).startswith("9999-"):
+    if is_stated(end) and str(end).strip().lower() not in spellings.NO_END and not text(end).startswith("9999-"):
         link.valid_until = clock.parse(end, zone) or _period(end, zone)
         if not link.valid_until:
             raise SkipError("a relationship whose end cannot be read")

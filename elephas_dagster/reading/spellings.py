@@ -115,8 +115,18 @@ SUBJECT_TYPE = ("subject_type",)
 PREDICATE = ("relationship_type", "predicate", "relationship", "relation", "type")
 OBJECT = ("target", "object", "target_id", "to")
 OBJECT_TYPE = ("object_type", "target_type")
-VALID_FROM, VALID_UNTIL = ("valid_from",), ("valid_until", "valid_to")
-NO_END = ("present", "now", "current", "ongoing")
+VALID_FROM = (
+    *("valid_from", "validFrom", "start_date", "startDate", "since", "start", "started", "started_on", "start_year"),
+    *("from_date", "date_from", "effective_from", "began"),
+)
+VALID_UNTIL = (
+    *("valid_until", "validUntil", "valid_to", "validTo", "valid_through", "end_date", "endDate", "until", "till"),
+    *("end", "ended", "ended_at", "ended_on", "end_year", "to_date", "date_to", "effective_until", "effective_to"),
+    *("expires", "expires_at", "expired_at", "invalid_at", "left_at", "left_on"),
+)
+NO_END = ("present", "now", "current", "ongoing", "never", "no", "false")
+# Going to a meeting stays true when the meeting is over, so there these say only when it was.
+OCCASION_TIMES = ("start", "start_date", "startDate", "end", "end_date", "endDate", "ended_at")
 
 # A preference
 PREFERENCE = ("preference", "value", "name")

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import tzinfo
 
 import msgspec
 from msgspec.structs import replace
@@ -28,9 +29,9 @@ _QUOTED = re.compile(r"<memory>.*?(?:</memory>|\Z)|```.*?(?:```|\Z)|^ *>[^\n]*|\
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
-def conversation_of(event: Event) -> str:
+def conversation_of(event: Event, zone: tzinfo) -> str:
     """The id of its memory. Events with no session are gathered by day."""
-    return "mem_" + digest(f"{event.anima_id}\0{event.session_id or event.occurred_at[:10]}")
+    return "mem_" + digest(f"{event.anima_id}\0{event.session_id or clock.local_day(event.occurred_at, zone)}")
 
 
 def terms_of(event: Event) -> str:
@@ -48,7 +49,7 @@ def speaker(event: Event) -> str:
     return event.event_type
 
 
-def memory(events: Sequence[Event]) -> Memory | None:
+def memory(conversation: str, events: Sequence[Event]) -> Memory | None:
     """The sentences of its messages that together cover most of what was talked about."""
     sentences = [
         (f"{speaker(event)}: {sentence[:LONGEST_SENTENCE]}", set(words.terms(sentence[:LONGEST_SENTENCE])), weight)
@@ -67,9 +68,7 @@ def memory(events: Sequence[Event]) -> Memory | None:
         return None
     summary, ids = " ".join(sentences[at][0] for at in sorted(chosen)), msgspec.json.encode([it.id for it in events])
     last = events[-1]
-    return Memory(
-        conversation_of(last), last.anima_id, summary, ids.decode(), last.occurred_at, max(map(importance, events))
-    )
+    return Memory(conversation, last.anima_id, summary, ids.decode(), last.occurred_at, max(map(importance, events)))
 
 
 def consolidated(memories: Iterable[Memory], uses: Mapping[str, Use], now: str) -> Iterator[Memory]:

@@ -1,9 +1,12 @@
 """Events, claims and the layers above them. Fields are in the order of their table's columns in store/schema.sql."""
 
+from datetime import tzinfo
 from enum import StrEnum
 from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct
+
+from elephas_dagster import clock
 
 CLAIM = "claim"  # the predicate of a claim's fact
 RECALL = "recall"  # under this id, the record of use tells that recall was asked
@@ -97,8 +100,6 @@ class Knowledge(Struct, frozen=True):
     object: str
     said_at: str
 
-    @property
-    def text(self) -> str:
-        return (
-            f"{self.author or 'The user'} {self.predicate.replace('_', ' ')} {self.object}, said on {self.said_at[:10]}"
-        )
+    def text(self, zone: tzinfo) -> str:
+        day = clock.local_day(self.said_at, zone)
+        return f"{self.author or 'The user'} {self.predicate.replace('_', ' ')} {self.object}, said on {day}"

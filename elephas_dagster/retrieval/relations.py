@@ -10,6 +10,7 @@ from elephas_dagster.ontology import ACQUAINTANCE, ATTENDANCE, OWNER, TABLES
 from elephas_dagster.retrieval.dates import Span
 from elephas_dagster.retrieval.question import Sentence, concept, concepts, read
 from elephas_dagster.retrieval.wordings import IsKind
+from elephas_dagster.retrieval.words import has_numbers_of
 
 ITSELF = "is"  # the predicate of a node's own description
 
@@ -20,6 +21,7 @@ class Cues(NamedTuple):
     verbs: str = ""  # the subject does this to the object
     roles: str = ""  # the object is the subject's this
     inverse: str = ""  # the object does this to the subject
+    inverse_roles: str = ""  # the subject is the object's this
 
 
 CUES = {
@@ -33,14 +35,14 @@ CUES = {
     "colleague_of": Cues("know", "colleague teammate"),
     "family_of": Cues("know related", "family relative"),
     "spouse_of": Cues("know marry", "spouse wife husband partner"),
-    "participated_in": Cues("participate attend join", inverse="participant"),
-    "attended": Cues("attend go come participate", inverse="attendee guest"),
+    "participated_in": Cues("participate attend join", inverse_roles="participant"),
+    "attended": Cues("attend go come participate", inverse_roles="attendee guest"),
     "organized": Cues("organize host arrange"),
     "prefers": Cues("like", "preference"),
     "dislikes": Cues("like"),
     "visited": Cues("visit go travel"),
-    "created": Cues("create make build founded write", inverse="creator author founder"),
-    "owns": Cues("own", inverse="owner belong"),
+    "created": Cues("create make build founded write", inverse_roles="creator author founder"),
+    "owns": Cues("own", inverse="belong", inverse_roles="owner"),
     "occurred_at": Cues("occur happen held", "venue location"),
     "located_in": Cues("located", "location"),
     "part_of": Cues("part belong", inverse="include contain"),
@@ -118,7 +120,22 @@ class Asked:
 
 @lru_cache(1024)
 def cues(predicate: str) -> frozenset[str]:
-    return concepts(" ".join(CUES.get(predicate) or [predicate.replace("_", " ")]))
+    return concepts(" ".join(_cues_of(predicate)))
+
+
+def _cues_of(predicate: str) -> Cues:
+    """The listed words, or else those that the predicate's own name gives by its grammar."""
+    if predicate in CUES:
+        return CUES[predicate]
+    words = predicate.replace("_", " ")
+    if predicate.endswith("_of"):
+        return Cues(inverse_roles=words)
+    if predicate.startswith("has_"):
+        return Cues(roles=words)
+    if predicate.endswith("_by"):
+        return Cues(inverse=words, roles=words)
+    # Whoever "mentors" is the mentor. A bare "mentor" could be meant either way.
+    return Cues(words, inverse_roles=words if predicate.endswith("s") else "")
 
 
 def is_cue(word: str) -> bool:
@@ -166,7 +183,8 @@ def objection(
         return f"it says nothing of {missing}"
     if sentence.negated != (told.predicate == "dislikes"):
         return "it says the opposite"
-    if told.subject.type == told.object.type and not symmetric and not _is_right_way(sentence, told, marks):
+    could_turn = told.subject.type == told.object.type or (told.predicate not in CUES and told.object.id)
+    if could_turn and not symmetric and not _is_right_way(sentence, told, marks):
         return "it holds the other way round"
     if not _is_then(sentence, told, spans, now, any_tense):
         return "it is about another time"
@@ -179,7 +197,8 @@ def _unanswered(asked: Asked, told: Told, answer: End | None, is_kind: IsKind) -
     sentence, missing = asked.sentence, asked.concepts - cues(told.predicate)
     # A value or a thing may be asked about by some of its words: "Is Atlas in beta?"
     if sentence.asks in ("whether", "") and TABLES.get(told.object.type) not in ("Entity", "Place"):
-        missing -= concepts(told.object.name)
+        if has_numbers_of([it for it in sentence.words if it not in asked.names], read(told.object.name).words):
+            missing -= concepts(told.object.name)
         if told.predicate in ("status", "occupation") and asked.concepts and not missing:
             return ""
     if not asked.concepts:
@@ -202,20 +221,24 @@ def _unanswered(asked: Asked, told: Told, answer: End | None, is_kind: IsKind) -
 
 
 def _is_right_way(sentence: Sentence, told: Told, marks: Mapping[str, End | None]) -> bool:
-    verbs, roles, inverse = map(concepts, CUES.get(told.predicate) or Cues(told.predicate.replace("_", " ")))
+    verbs, roles, inverse, inverse_roles = map(concepts, _cues_of(told.predicate))
     words = sentence.words
-    at = next((at for at, word in enumerate(words) if concept(word) in verbs | roles | inverse), 0)
+    at = next((at for at, word in enumerate(words) if concept(word) in cues(told.predicate)), 0)
+    cue = concept(words[at])
+    owners = [it for it in marks if re.search(rf"\b{it}'s\b|\b{words[at]} of {it}\b", sentence.text)]
     for mark, end in marks.items():
         if mark not in words:
             return False
-        place = words.index(mark)
-        # A word such as "manager" is a role only where somebody has it.
-        owned = [it for it in marks if re.search(rf"\b{it}'s\b|\b{words[at]} of {it}\b", sentence.text)]
-        if owned and concept(words[at]) in roles:
-            is_subject = mark in owned
+        if owners and cue in roles | inverse_roles:
+            is_subject = (mark in owners) == (cue in roles)
+        elif owners and told.predicate not in CUES:
+            return False
+        elif cue in verbs | inverse:
+            is_subject = (words.index(mark) < at) ^ (cue in inverse) ^ ("by" in words)
         else:
-            turned = concept(words[at]) in inverse or (told.predicate not in CUES and told.predicate.endswith("_by"))
-            is_subject = (place < at) ^ turned ^ ("by" in words)
+            # A role with no owner named: "Whose parent is Ada?" and "Who is Ada a parent of?" give it to Ada.
+            has_role = "whose" in words or "of" in words[at:]
+            is_subject = has_role == (cue in inverse_roles)
         if is_subject != (end is told.subject):
             return False
     return True

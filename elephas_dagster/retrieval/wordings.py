@@ -81,6 +81,8 @@ def _objection(asked: Sentence, clause: str, topic: frozenset[str], is_kind: IsK
         missing -= kind
     if missing or not asked.concepts:
         return f"it says nothing of {', '.join(sorted(missing)) or 'what is asked'}"
+    if not words.has_numbers_of(asked.words, said.words):
+        return "its numbers are others"
     if not asked.asks and not asked.is_personal and not said.negated:
         return None
     if asked.negated != said.negated:

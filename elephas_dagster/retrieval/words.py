@@ -1,8 +1,9 @@
 """Text as search terms: English stems, other words as they are, and pairs of characters where there are no spaces."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from string import ascii_lowercase
 
 import Stemmer
@@ -28,7 +29,13 @@ _IRREGULAR = dict(
     spent>spend spoke>speak swam>swim taken>take taught>teach thought>think told>tell took>take went>go woke>wake
     won>win wore>wear written>write wrote>write""".split()
 )
-_WORD = re.compile(rf"[{UNSPACED}]+|(?:[^\W_{UNSPACED}]|[\u0900-\u0963])+[+#]*")
+_SIGN = r"(?:(?<![\w.)-])(?:-\.?|\.)(?=\d))"
+_BETWEEN_DIGITS = r"(?<=\d)[.,:/-](?=\d)"
+# A number is one word, with its sign and the marks inside it. So is its unit, where that is a symbol.
+_WORD = re.compile(rf"[{UNSPACED}]+|{_SIGN}?(?:[^\W_{UNSPACED}]|[\u0900-\u0963]|{_BETWEEN_DIGITS})+[+#]*|[$€£¥₹%]")
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
+_COMPOUND = re.compile(rf"\w+(?:{_BETWEEN_DIGITS}\w+)+")
+_SPELLED_NUMBERS = frozenset("zero one two three four five six seven eight nine ten".split())
 _RUN = re.compile(rf"[{UNSPACED}]")
 # The function words of Chinese and Japanese, which would pair up with their neighbours.
 _PARTICLES = re.compile("什么|哪里|哪儿|哪个|[我的了吗呢是在谁私はがをのか]")
@@ -47,7 +54,8 @@ _CONTRACTIONS = (
 
 def spelled_out(text: str) -> str:
     """Folded, and without contractions."""
-    text = fold(text)
+    text = fold(text).replace("−", "-").replace("\u2044", "/")
+    text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
     for contraction, full in _CONTRACTIONS:
         text = contraction.sub(full, text)
     return text
@@ -75,8 +83,27 @@ def terms(text: str) -> list[str]:
 
 
 def index_terms(text: str) -> list[str]:
-    """What a text is found by. In Chinese, one character can be a word."""
-    return terms(text) + _RUN.findall(_PARTICLES.sub("", text))
+    """What a text is found by: its terms, the parts of its numbers, and single Chinese characters."""
+    parts = [part for number in _COMPOUND.findall(text) for part in re.findall(r"\w+", number.lower())]
+    return terms(text) + parts + _RUN.findall(_PARTICLES.sub("", text))
+
+
+def has_numbers_of(asked: Sequence[str], told: Sequence[str]) -> bool:
+    """Whether some words have the numbers of others in the same order, and each beside the same word."""
+    asked, told = ([stem(word) for word in text if word not in STOP] for text in (asked, told))
+    numbers = [word for word in asked if _is_number(word)]
+    remaining = iter(told)
+    if not all(number in remaining for number in numbers):
+        return False
+    if sum(map(_is_number, told)) < 2:
+        return True
+    # With several numbers about, "2 dogs" must not be answered by "2 cats and 3 dogs".
+    pairs = set(pairwise(told))
+    return all(pair in pairs for pair in pairwise(asked) if _is_number(pair[0]) and not _is_number(pair[1]))
+
+
+def _is_number(word: str) -> bool:
+    return word in _SPELLED_NUMBERS or any(map(str.isdigit, word))
 
 
 def typos(word: str) -> set[str]:

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from elephas_dagster import clock
 from elephas_dagster.ontology import SKILL, TABLES, TIERS, Json, Record
+from elephas_dagster.store import profiles
 from elephas_dagster.store.graph import KNOWLEDGE
 from elephas_dagster.store.inputs import PATH
 from elephas_dagster.store.ledger import Ids, Ledger, among, encode
@@ -136,15 +138,20 @@ def _nodes(ledger: Ledger, table: str, matches: dict[str, list[str]], live: dict
     rows = ledger.execute(sql, table)
     while some := rows.fetchmany(ROWS_AT_ONCE):
         histories = merge_histories(ledger, [row[0] for row in some]) if table == "Entity" else {}
-        yield from _node_rows(table, some, matches, histories)
+        records = profiles.at(ledger, {node: profile for node, profile, *_ in some}, clock.now())
+        yield from _node_rows(table, some, records, matches, histories)
         live.update([(node, table) for node, _, absorbed, *_ in some if not absorbed])
 
 
 def _node_rows(
-    table: str, rows: list[Any], matches: dict[str, list[str]], histories: dict[str, list[Json]]
+    table: str,
+    rows: list[Any],
+    records: dict[str, Record],
+    matches: dict[str, list[str]],
+    histories: dict[str, list[Json]],
 ) -> Iterator[Row]:
-    for node, profile, absorbed, survivor, skill, time in rows:
-        it = decode_record(profile)
+    for node, _, absorbed, survivor, skill, time in rows:
+        it = records[node]
         details: Json = {key: value for key in _ATTRIBUTES if (value := getattr(it, key))}
         identifiers = [{"type": kind, "value": value} for kind, value in it.identifiers]
         row: Row
