@@ -37,9 +37,11 @@ def _asset(entry: Entry, days: dg.DailyPartitionsDefinition) -> dg.AssetsDefinit
         partitions_def=days if entry.count_by_day else None,
     )
     policy = dg.BackfillPolicy.single_run() if entry.count_by_day else None
+    # A stage that gives up the lock must come after every step and check that needs it.
+    order = {"dagster/priority": -1} if entry.stage in pipeline.UNLOCKED else {}
 
     # `asset` would warn that its backfill_policy is in beta.
-    @dg.multi_asset(name=entry.name, specs=[spec], pool=POOL, backfill_policy=policy)
+    @dg.multi_asset(name=entry.name, specs=[spec], pool=POOL, backfill_policy=policy, op_tags=order)
     def materialize(context: dg.AssetExecutionContext, ladybug: dg.ResourceParam[Run]) -> dg.MaterializeResult[None]:
         try:
             with discretion.failing(ladybug.discreet):

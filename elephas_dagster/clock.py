@@ -7,6 +7,9 @@ from zoneinfo import ZoneInfo
 
 from elephas_dagster.errors import ElephasError
 
+SKEW_MINUTES = 5
+# Elephas is younger than this, so a clock that shows an earlier time has been reset.
+EARLIEST = "2026-01-01"
 _LONGEST = 80
 # Seconds, or thousandths, millionths or billionths of one. Twelve digits from "20" are a date and a time.
 _EPOCH = re.compile(r"(\d{9,10}|(?!20)\d{12}|\d{13}|\d{16}|\d{19})(\.\d+)?")
@@ -17,6 +20,15 @@ _FILLERS = datetime(2000, 1, 1), datetime(2001, 2, 2)
 
 def now() -> str:
     return stamp(datetime.now(UTC))
+
+
+def is_ahead(time: str, now: str) -> bool:
+    """Whether a time is further in the future than two sound clocks differ."""
+    return time > now and days_between(now, time) * 24 * 60 > SKEW_MINUTES
+
+
+def of_file(modified_ns: int) -> str:
+    return stamp(datetime.fromtimestamp(modified_ns / 10**9, UTC))
 
 
 def stamp(moment: datetime) -> str:

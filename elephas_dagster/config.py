@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, field
 from elephas_dagster import clock, lenient
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.layout import Root, write_whole
-from elephas_dagster.ontology import PREDICATES, SKILL, Predicate
+from elephas_dagster.ontology import DEFAULT_ANIMA, PREDICATES, SKILL, Predicate
 
 Share = Annotated[float, Meta(gt=0, le=1)]
 
@@ -80,6 +80,7 @@ class Config(Struct, frozen=True):
     retention: Retention = Retention()
     recall: Recall = Recall()
     owner: Owner = Owner()
+    shared_animas: tuple[str, ...] = ()
     predicates: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -101,6 +102,10 @@ class Config(Struct, frozen=True):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    def shares(self, anima: str) -> bool:
+        """Whether what an anima learns feeds Chronicle, and so reaches the others."""
+        return anima == DEFAULT_ANIMA or anima in self.shared_animas
 
     @property
     def registry(self) -> dict[str, Predicate]:

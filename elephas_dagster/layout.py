@@ -25,6 +25,7 @@ class Root:
         self.adopted = self.home / "adopted"
         self.tombstones = self.home / "tombstones.jsonl"
         self.usage = self.home / "usage.sqlite"
+        self.spare = self.home / "spare"
         self.queue = self.home / "queue"
         self.staging = self.home / "staging"
         self.dagster = self.home / "dagster"
@@ -36,10 +37,15 @@ class Root:
     def __repr__(self) -> str:
         return f"Root({str(self.path)!r})"
 
+    @property
+    def is_read_only(self) -> bool:
+        """Whether it holds a ledger that this process may read but not change, as on a mounted snapshot."""
+        return self.ledger.exists() and not (os.access(self.home, os.W_OK) and os.access(self.ledger, os.W_OK))
+
     def create(self) -> list[Path]:
         """Make the folders that are missing, private to the user, and return them."""
-        ours = self.own_journals, self.home, self.queue, self.staging, self.intake, self.processed, self.errors
-        missing = [folder for folder in (*ours, self.events) if not folder.is_dir()]
+        ours = self.own_journals, self.home, self.spare, self.queue, self.staging, self.intake, self.processed
+        missing = [folder for folder in (*ours, self.errors, self.events) if not folder.is_dir()]
         for folder in missing:
             folder.mkdir(0o700, parents=True, exist_ok=True)
         return missing
@@ -71,6 +77,18 @@ def write_whole(path: Path, content: bytes) -> None:
     finally:
         temporary.unlink(missing_ok=True)
     sync(path.parent)
+
+
+def append_lines(path: Path, lines: bytes) -> int:
+    """Add lines to a private file durably, and return how many bytes it grew by."""
+    with open(path, "a+b", opener=private) as file:
+        # A crash can leave half a line, which must not swallow the next.
+        if file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n":
+            lines = b"\n" + lines
+        file.write(lines)
+        file.flush()
+        os.fsync(file.fileno())
+    return len(lines)
 
 
 def free_name(folder: Path, name: str, taken: Container[Path] = ()) -> Path:

@@ -9,6 +9,8 @@ from elephas_dagster.text import digest
 
 SKILL = "ocas-elephas"
 OWNER = "owner"
+DEFAULT_ANIMA = "default"
+CONVERSATION_SKILL = "ocas-conversation"  # under this name, what is read from conversations becomes signals
 
 Json = dict[str, Any]
 Identifier = tuple[str, str]
@@ -86,7 +88,7 @@ class Signal(NamedTuple):
     day: str  # of seen_at, in the configured zone
     confidence: int
     relevance: str
-    counts: int  # 0 for a challenger's run
+    counts: int  # 0 for a challenger's run, an assertion that was undone, and what was withdrawn
     payload: str
     subject: str
     supports: int = SUBJECT
@@ -96,6 +98,7 @@ class Signal(NamedTuple):
     event_time: str | None = None
     valid_from: str | None = None
     valid_until: str | None = None
+    withdrawn_at: str | None = None  # when it was found that its journal no longer says it
 
 
 class Predicate(NamedTuple):

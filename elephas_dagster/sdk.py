@@ -32,7 +32,7 @@ def extract(
 
 def recall(query: str, anima_id: str | None = None, limit: int = 10, **options: Any) -> Recalled:
     """What bears on a question, and whether it answers it. The options are those of `api.recall`."""
-    return api.recall(api.Root(), query, anima_id=anima_id, limit=limit, **options)
+    return api.recall(api.Root(), query, anima_id=anima_id, limit=limit, by="agent", **options)
 
 
 def inject(anima_id: str | None = None, query: str | None = None, budget_tokens: int = 4000) -> ContextPack | None:

@@ -1,7 +1,7 @@
 """The one writer of the ledger and of chronicle.lbug."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import dagster as dg
 from pydantic import Field
@@ -10,10 +10,6 @@ from elephas_dagster.deployment import discretion, tags
 from elephas_dagster.layout import Root
 from elephas_dagster.passes import pipeline
 from elephas_dagster.passes.run import Run
-
-
-class _StepFailedError(Exception):
-    pass
 
 
 class LadybugDBResource(dg.ConfigurableResource[Run]):
@@ -31,11 +27,10 @@ class LadybugDBResource(dg.ConfigurableResource[Run]):
         holder = f"Dagster run {launched.run_id}"
         root = Root(self.root)
         discreet = not (self.record_names or discretion.is_erasable(instance, root))
-        with discretion.failing(discreet), suppress(_StepFailedError), pipeline.writing(root, command, holder) as run:
+        with discretion.failing(discreet), pipeline.writing(root, command, holder) as run:
             run.depth, run.days, run.discreet = depth, days, discreet
             for notice in run.notices:
                 instance.report_engine_event(f"A notice. {discretion.WITHHELD}" if discreet else notice, launched)
-            yield run
             # Dagster keeps a step's error from its resources, but the Action Journal must tell of it.
-            if instance.all_logs(launched.run_id, dg.DagsterEventType.STEP_FAILURE):
-                raise _StepFailedError
+            run.has_failed = lambda: bool(instance.all_logs(launched.run_id, dg.DagsterEventType.STEP_FAILURE))
+            yield run

@@ -1,25 +1,31 @@
 """How an operation gets at the ledger: to read, to run a pass, or to make a decision."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from elephas_dagster import clock, config
 from elephas_dagster.errors import ElephasError, LockedError
 from elephas_dagster.layout import Root
-from elephas_dagster.ontology import Actor, Depth
+from elephas_dagster.ontology import DEFAULT_ANIMA, Actor, Depth
 from elephas_dagster.passes.run import Progress, Run
+from elephas_dagster.retrieval.records import Claim
 from elephas_dagster.rows import Decision, DecisionKind
-from elephas_dagster.store import decisions, facts, publisher
+from elephas_dagster.store import claims, facts, publisher, queue, spare, times
 from elephas_dagster.store.inputs import Days
 from elephas_dagster.store.ledger import Ledger, explained
 from elephas_dagster.text import new_id
 
 Time = str | datetime
+
+
+def anima_of(anima_id: str | None) -> str:
+    return str(anima_id or os.environ.get("ELEPHAS_ANIMA_ID") or DEFAULT_ANIMA)
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,12 @@ class Reader:
     ledger: Ledger
     now: str = field(default_factory=clock.now)
     source_root: Path | None = None  # where sources lie, if not where they did when they were cited
+    anima: str = field(default_factory=lambda: anima_of(None))  # who asks
+
+    def claims(self, at: str | None = None) -> list[Claim]:
+        """The claims that the asker may know of, as they stood at a time. The newest first."""
+        found = claims.every(self.ledger, at or self.now)
+        return [it for it in found if it.wording.anima == self.anima or self.config.shares(it.wording.anima)]
 
     def time(self, value: Time | None) -> str | None:
         return None if value is None else clock.require(value, self.config.zone)
@@ -56,29 +68,50 @@ class Report:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A decision that was made. A queued one takes effect when the pass that holds the lock ends."""
+    """A decision that was made. A queued one takes effect when the pass that holds the lock ends.
 
-    decision_id: str
+    `decision_id` is None if all was already as asked, so that there is nothing to undo.
+    `replaced` has the words of the claims that a correction took the place of.
+    """
+
+    decision_id: str | None
     target: str
     description: str
     queued: bool
     notices: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
+
+
+class Unchanged(NamedTuple):
+    """What a plan gives in place of a decision, when all is already as asked."""
+
+    target: str
+    description: str
+
+
+Plan = Callable[[Reader], Decision | Unchanged]
 
 
 @contextmanager
-def reading(root: Root, source_root: Path | None = None) -> Iterator[Reader]:
+def reading(root: Root, source_root: Path | None = None, anima_id: str | None = None) -> Iterator[Reader]:
     """One snapshot of the ledger. It neither waits for a pass nor holds one up."""
     with explained(root):
-        root.create()
-        settings = config.load(root)
-        with Ledger(root.ledger) as ledger:
-            if not publisher.is_ours(root, ledger):
-                # The first use of a root, or of a graph that has to be adopted or mended.
+        if not (read_only := root.is_read_only):
+            root.create()
+        with Ledger(root.ledger, read_only=read_only) as ledger:
+            if not read_only and _needs_mending(root, ledger):
                 with suppress(LockedError):
                     for notice in perform(root, "elephas.init", ["chronicle"]).notices:
                         print(notice, file=sys.stderr)
+            settings = config.load(root)
             with ledger.transaction("DEFERRED"):
-                yield Reader(root, settings, ledger, source_root=source_root)
+                yield Reader(root, settings, ledger, times.present(ledger), source_root, anima_of(anima_id))
+
+
+def _needs_mending(root: Root, ledger: Ledger) -> bool:
+    """Whether this is the first use of a root, or the first after an upgrade, a loss or a wrong clock."""
+    is_ours = publisher.is_ours(root, ledger)
+    return not is_ours or bool(ledger.get("upgrading_from")) or times.was_ahead(ledger, times.present(ledger))
 
 
 def perform(
@@ -105,31 +138,60 @@ def report(run: Run) -> Report:
     return Report(run.id, run.command, journaling.summary(run), journaling.counted(run), run.notices)
 
 
-def decide(root: Root, command: str, plan: Callable[[Reader], Decision], *, publish: bool = True) -> Outcome:
+def decide(root: Root, command: str, plan: Plan, *, publish: bool = True, anima_id: str | None = None) -> Outcome:
     """Make the decision that `plan` draws up, or queue it if a pass holds the lock.
 
     Without `publish`, the ledger shows it at once and the graph after the next pass.
     """
     from elephas_dagster.passes import deciding, pipeline
 
+    stages, outcome = pipeline.CONSOLIDATE if publish else pipeline.UNPUBLISHED, None
     try:
         with pipeline.writing(root, command) as run:
-            stages = pipeline.CONSOLIDATE if publish else pipeline.UNPUBLISHED
             pipeline.perform(run, pipeline.DERIVE)
             try:
-                decision = plan(Reader(root, run.config, run.ledger, run.now))
-                deciding.enter(run, decision)
+                planned = plan(Reader(root, run.config, run.ledger, run.now, anima=anima_of(anima_id)))
+                if isinstance(planned, Decision):
+                    deciding.enter(run, planned)
             except ElephasError:
                 pipeline.complete(run, stages)
                 raise
+            outcome = _outcome(planned, queued=False)
+            spare.update(root, run.ledger)
             pipeline.complete(run, stages)
             # An assertion may have joined a fact that was there.
-            if fact := facts.holding_evidence_of(run.ledger, decision.target):
-                decision.target = fact.id
+            fact = facts.holding_evidence_of(run.ledger, outcome.target)
     except LockedError:
-        with reading(root) as reader:
-            decision = plan(reader)
-            deciding.overridden(reader.ledger, decision)
-            decisions.enqueue(root, decision)
-        return Outcome(decision.id, decision.target, decision.description, queued=True)
-    return Outcome(decision.id, decision.target, decision.description, queued=False, notices=run.notices)
+        return _enqueue(root, plan, anima_id)
+    except ElephasError as failure:
+        if not outcome:
+            raise
+        return replace(
+            outcome, notices=[f"It is stored, and the next pass will finish the work. This one stopped: {failure}"]
+        )
+    return replace(outcome, target=fact.id if fact else outcome.target, notices=run.notices)
+
+
+def _enqueue(root: Root, plan: Plan, anima_id: str | None) -> Outcome:
+    from elephas_dagster.passes import deciding, rehearsal
+
+    with explained(root), queue.turn(root):
+        # The queue is read first, since a decision leaves it only once the ledger has it.
+        queued = queue.waiting(root)
+        with (
+            reading(root, anima_id=anima_id) as reader,
+            rehearsal.after(root, reader.config, reader.ledger, queued) as ledger,
+        ):
+            planned = plan(replace(reader, ledger=ledger, now=times.present(ledger)))
+            if isinstance(planned, Decision):
+                deciding.overridden(ledger, planned)
+        if isinstance(planned, Decision):
+            queue.add(root, planned)
+    return _outcome(planned, queued=True)
+
+
+def _outcome(planned: Decision | Unchanged, *, queued: bool) -> Outcome:
+    if isinstance(planned, Unchanged):
+        return Outcome(None, planned.target, planned.description, queued=False)
+    replaced = planned.details.get("replaced", [])
+    return Outcome(planned.id, planned.target, planned.description, queued, replaced=replaced)

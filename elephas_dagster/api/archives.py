@@ -65,9 +65,11 @@ def restore(root: Root, file: Place, *, replace: bool = False) -> Restored:
                     replaced = _dated(root.path / "backups", "before-restore")
                     archive.write(root, replaced, salvage=not sound)
                 archive.note(root, path)
-                restoring.commit(root, staged)
+                undone = restoring.later_decisions(root, staged) if sound else []
+                restoring.commit(root, staged, is_sound=sound)
             restoring.finish(root)
     told = _publish(root, f"Restored {path}, which was made at {manifest.created_at}.")
+    told.notices.extend(f"This came after the backup, and no longer holds: {text}." for text in undone)
     return Restored(str(path), manifest.created_at, str(replaced) if replaced else None, told)
 
 

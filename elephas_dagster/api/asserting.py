@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from elephas_dagster import clock
-from elephas_dagster.api import lookup, sourcing, views
+from elephas_dagster.api import authority, lookup, sourcing, views
 from elephas_dagster.api.access import Outcome, Reader, Time, decide
 from elephas_dagster.api.candidates import Tier
 from elephas_dagster.errors import ElephasError, NotFoundError
@@ -30,7 +30,7 @@ from elephas_dagster.ontology import (
     Signal,
 )
 from elephas_dagster.rows import Decision, Fact
-from elephas_dagster.store import clusters, facts, search, signals
+from elephas_dagster.store import clusters, decisions, facts, search, signals
 from elephas_dagster.store.ledger import encode
 from elephas_dagster.text import digest, fold
 
@@ -50,8 +50,7 @@ class End:
         self.cluster: str | None = None
         if fitting or (known and not stated):
             cluster = lookup.find(reader, fitting[0] if len(fitting) == 1 else name, prefer=["confirmed"])
-            if facts.statuses(reader.ledger, [cluster.id]).get(cluster.id) == "rejected":
-                raise ElephasError(f"{cluster.name} was rejected. Promote it first, if that was a mistake.")
+            lookup.refuse_rejected(reader, cluster)
             self.cluster, self.name, self.candidate = cluster.id, cluster.name, cluster.anchor
             self.body = signals.records(reader.ledger, [cluster.anchor]).get(cluster.anchor, OWNER_RECORD.stored()[1])
         else:
@@ -78,6 +77,7 @@ def assert_fact(
     allow_dangling_source: bool = False,
     by: Actor = "person",
     publish: bool = True,
+    anima_id: str | None = None,
 ) -> Outcome:
     """State a fact, on the word of its sources. Files are sought under `source_root`, by default the root."""
     folder = (source_root or root.path).resolve()
@@ -87,6 +87,11 @@ def assert_fact(
             known = ", ".join(sorted(reader.config.registry))
             raise ElephasError(
                 f"{predicate!r} is not a known predicate. Add it in {root.config}, or use one of: {known}."
+            )
+        if by == "agent" and not reader.config.shares(reader.anima):
+            raise ElephasError(
+                f"The anima {reader.anima!r} keeps what it learns to itself, and every anima can read a fact. "
+                f"Remember it as a claim, or have the owner add the anima to shared_animas in {root.config}."
             )
         if not source_refs:
             raise ElephasError("An assertion needs a source, such as doc:notes.md.")
@@ -108,6 +113,8 @@ def assert_fact(
         slot = search.FactFilter([first.cluster or ""], [predicate], as_subject=True)
         if kind.one_at_a_time:
             _refuse_overlap(reader, slot, value, start, end, ended)
+        if by == "agent":
+            authority.check_assertion(reader, first.cluster or "", predicate, value, second.name if second else object)
         tier = min(TIER_NUMBERS[confidence or "high"], sources.cap(resolved.values()))
         told = {
             "sources": [{"ref": ref, "hash": found.hash if found else None} for ref, found in resolved.items()],
@@ -124,7 +131,7 @@ def assert_fact(
         decision.details["reopens"] = [key for it in same if it.valid_until for key in json.loads(it.evidence)]
         return decision
 
-    return decide(root, "elephas.fact.assert", plan, publish=publish)
+    return decide(root, "elephas.fact.assert", plan, publish=publish, anima_id=anima_id)
 
 
 def assertion(
@@ -157,16 +164,24 @@ def assertion(
         "user",
         1,
     )
-    link = subject.candidate, SUBJECT | (OBJECT if other else 0), predicate, other, literal, None, *interval
+    link = subject.candidate, SUBJECT | (OBJECT if other else 0), predicate, other, literal, None, *interval, None
     signal = Signal._make((f"sig_{digest(payload)}", "assertion", *seen, payload, *link))
     details = {
         "signal": signal,
         "records": {end.candidate: end.body for end in ends},
         "ends": [key for fact in superseded for key in json.loads(fact.evidence)],
+        "outranks": _ended_by(reader, superseded),
         "at": interval[0],
     }
     text = f"Asserted {said['subject']} {predicate.replace('_', ' ')} {said['object']} ({TIERS[tier]} confidence)"
     return reader.decision("assert", by, fact_id(signal.id), text, subjects=[signal.id], details=details)
+
+
+def _ended_by(reader: Reader, superseded: Sequence[Fact]) -> list[str]:
+    """The signals that these facts had put an end to. They stay ended, even if one link of the chain is undone."""
+    evidence = [key for fact in superseded for key in json.loads(fact.evidence)]
+    made = [it for it in decisions.naming(reader.ledger, evidence) if it.kind == "assert"] if evidence else []
+    return [key for it in made for how in ("ends", "outranks") for key in it.details.get(how, ())]
 
 
 def _names_a_node(reader: Reader, predicate: str, value: str) -> bool:

@@ -6,14 +6,14 @@ from typing import Literal
 
 from elephas_dagster import clock
 from elephas_dagster.api import lookup, views
-from elephas_dagster.api.access import Outcome, Reader, decide, reading
+from elephas_dagster.api.access import Outcome, Reader, Unchanged, decide, reading
 from elephas_dagster.api.views import DecisionView, FactView, NodeView, Page
 from elephas_dagster.errors import ElephasError, NotFoundError
 from elephas_dagster.layout import Root
 from elephas_dagster.ontology import TIER_NUMBERS, Actor, Status
 from elephas_dagster.rows import Decision
 from elephas_dagster.scoring import decode_tally
-from elephas_dagster.store import clusters, decisions, facts, search, signals
+from elephas_dagster.store import clusters, decisions, facts, queue, search, signals
 
 Tier = Literal["high", "med", "low"]
 Queue = Literal["pending", "conflict", "archived", "rejected", "ignored"]
@@ -72,23 +72,25 @@ def reject(root: Root, target: str, reason: str, *, by: Actor = "person", publis
     )
 
 
-def _ruling(reader: Reader, kind: Literal["promote", "reject"], target: str, reason: str, by: Actor) -> Decision:
+def _ruling(
+    reader: Reader, kind: Literal["promote", "reject"], target: str, reason: str, by: Actor
+) -> Decision | Unchanged:
     ledger, verb = reader.ledger, "Promoted" if kind == "promote" else "Rejected"
     if fact := facts.holding_evidence_of(ledger, target):
         subjects = json.loads(fact.evidence)
         if kind == "promote":
             statuses = facts.statuses(ledger, [fact.subject, fact.object or ""])
-            waiting = [key for key, status in statuses.items() if status != "confirmed"]
-            subjects += [end.anchor for end in clusters.by_id(ledger, waiting).values()]
+            for end in clusters.by_id(ledger, [key for key in statuses if statuses[key] != "confirmed"]).values():
+                lookup.refuse_rejected(reader, end)
+                subjects.append(end.anchor)
         text = views.fact_views(reader, [fact])[0].text
         return reader.decision(kind, by, fact.id, f"{verb} {text}", reason=reason, subjects=subjects)
     cluster = lookup.find(reader, target, prefer=_NOT_PROMOTED if kind == "promote" else ())
     if kind == "promote" and not decode_tally(cluster.evidence).signals:
         raise ElephasError(f"{cluster.name} has no supporting signal that counts, so it cannot be promoted.")
     for last in [it for it in decisions.naming(ledger, [cluster.anchor]) if it.state == "standing"][:1]:
-        # Saying it again changes nothing, and one undo still takes it back.
         if (last.kind, last.actor, last.target) == (kind, by, cluster.id):
-            return last
+            return Unchanged(cluster.id, f"{cluster.name} was already {verb.lower()}")
     evidence = {"signals": signals.ids_supporting(ledger, [cluster.anchor])[:20]}
     text = f"{verb} {cluster.name}"
     return reader.decision(kind, by, cluster.id, text, reason=reason, subjects=[cluster.anchor], details=evidence)
@@ -98,9 +100,7 @@ def undo(root: Root, decision_id: str, *, by: Actor = "person", publish: bool = 
     """Take a decision back, as if it had not been made."""
 
     def plan(reader: Reader) -> Decision:
-        queued = [decision for _, decision in decisions.queued(root) if decision.id == decision_id]
-        old = decisions.by_id(reader.ledger, decision_id) or next(iter(queued), None)
-        if not old:
+        if not (old := decisions.by_id(reader.ledger, decision_id)):
             raise NotFoundError(f"There is no decision {decision_id}. `elephas decisions list` shows them.")
         return reader.decision("undo", by, old.id, f"Undid: {old.description}")
 
@@ -110,6 +110,6 @@ def undo(root: Root, decision_id: str, *, by: Actor = "person", publish: bool = 
 def list_decisions(root: Root, limit: int = 50, offset: int = 0) -> Page[DecisionView]:
     """The newest first, beginning with any that wait in the queue."""
     with reading(root) as reader:
-        queued = views.decision_views([decision for _, decision in decisions.queued(root)][::-1], queued=True)
+        queued = views.decision_views(queue.waiting(root)[::-1], queued=True)
         made = views.decision_views(decisions.recent(reader.ledger, limit, max(0, offset - len(queued))))
         return Page((queued[offset:] + made)[:limit], len(queued) + reader.ledger.count("decisions"))

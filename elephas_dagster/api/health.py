@@ -10,7 +10,7 @@ from elephas_dagster.layout import Root
 from elephas_dagster.ontology import Depth
 from elephas_dagster.passes import okrs
 from elephas_dagster.reading import scan
-from elephas_dagster.store import clusters, decisions, inputs, publisher, runs, search, signals
+from elephas_dagster.store import clusters, inputs, publisher, queue, runs, search, signals
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def status(root: Root, limit: int = 50) -> Status:
             clusters.count_open_reviews(ledger, None),
             ledger.count("inferences"),
             len(scan.intake_folder(root).files),
-            len(list(decisions.queued(root))),
+            len(queue.waiting(root)),
             Page([Unreadable(*file) for file in unreadable[:limit]], len(unreadable)),
             dict(Counter(file.skill or "folders" for file in unreadable)),
             [Skipped(*found) for found in inputs.skipped(ledger)],

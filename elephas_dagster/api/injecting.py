@@ -6,9 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from elephas_dagster import clock
-from elephas_dagster.api import context, recalling, views
+from elephas_dagster.api import authority, context, recalling, views
 from elephas_dagster.api.access import Reader, reading
-from elephas_dagster.api.capturing import anima_of
 from elephas_dagster.api.claims import STANDING
 from elephas_dagster.api.lookup import LONGEST_QUESTION
 from elephas_dagster.errors import ElephasError
@@ -20,7 +19,7 @@ from elephas_dagster.ontology import OWNER
 from elephas_dagster.retrieval import layers
 from elephas_dagster.retrieval.records import Claim
 from elephas_dagster.retrieval.results import Result
-from elephas_dagster.store import claims, events, neighbours, usage
+from elephas_dagster.store import events, neighbours, usage
 from elephas_dagster.store import layers as stored
 
 MOST_EACH, MOST_RECALLED, LATEST_EVENTS = 50, 30, 20
@@ -45,11 +44,12 @@ def inject(
     """The profile, and then what matters most. All of `as_prompt()` is within the budget. None if nothing is."""
     if budget_tokens < 1:
         raise ElephasError("The budget must be at least 1 token.")
-    anima, query = anima_of(anima_id), (query or "").strip()[:LONGEST_QUESTION]
-    with reading(root) as reader:
-        recalled = recalling.search(reader, [query], anima, MOST_RECALLED) if query else None
+    query = (query or "").strip()[:LONGEST_QUESTION]
+    with reading(root, anima_id=anima_id) as reader:
+        anima = reader.anima
+        recalled = recalling.search(reader, [query], MOST_RECALLED) if query else None
         results = recalled.results if recalled else []
-        held = [it for it in claims.every(reader.ledger, reader.now) if it.status in STANDING]
+        held = [it for it in authority.weighed(reader, reader.claims()) if it.status in STANDING]
         corrections = layers.Corrections(held, reader.config.registry)
         offers = [*_owners(reader, held, corrections), *_conversations(reader, anima, results), *_others(results)]
         ranked = _ranked(reader, offers, results)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 from elephas_dagster.api.access import Reader
-from elephas_dagster.errors import AmbiguousError, NotFoundError
+from elephas_dagster.errors import AmbiguousError, ElephasError, NotFoundError
 from elephas_dagster.identity import names, values
 from elephas_dagster.identity.profile import SPELLED
 from elephas_dagster.identity.traits import WORD, name_key
@@ -66,6 +66,11 @@ def find(reader: Reader, text: str, prefer: Collection[Status] = ()) -> Cluster:
     if len(found) > 1:
         raise ambiguous(reader, text, [(cluster.id, cluster.profile) for cluster in found])
     return found[0]
+
+
+def refuse_rejected(reader: Reader, cluster: Cluster) -> None:
+    if facts.statuses(reader.ledger, [cluster.id]).get(cluster.id) == "rejected":
+        raise ElephasError(f"{cluster.name} was rejected. Promote it first, if that was a mistake.")
 
 
 def ambiguous(reader: Reader, text: str, choices: Iterable[tuple[str, str]]) -> AmbiguousError:

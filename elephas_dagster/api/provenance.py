@@ -37,7 +37,7 @@ class Trail:
 def why(root: Root, target: str, limit: int = 50) -> Trail:
     with reading(root) as reader:
         ledger = reader.ledger
-        if fact := facts.holding_evidence_of(ledger, target):
+        if fact := facts.holding_evidence_of(ledger, target) or facts.by_id(ledger, [target]).get(target):
             evidence = json.loads(fact.evidence)[::-1]
             return Trail(
                 views.signal_views(reader, evidence[:limit]),

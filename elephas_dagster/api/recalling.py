@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, get_args
 
+from elephas_dagster.api import authority
 from elephas_dagster.api.access import Reader, Time, reading
-from elephas_dagster.api.capturing import anima_of
-from elephas_dagster.api.claims import STANDING, check_choice
+from elephas_dagster.api.claims import STANDING, check_choice, check_status
 from elephas_dagster.api.lookup import LONGEST_QUESTION
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.layout import Root
+from elephas_dagster.ontology import Actor
+from elephas_dagster.retrieval import positions
 from elephas_dagster.retrieval.records import RECALL, Claim, ClaimStatus
 from elephas_dagster.retrieval.results import Diagnostics, Recalled, Result, Topic, Verdict
-from elephas_dagster.store import claims, events, usage
+from elephas_dagster.store import events, facts, usage
 from elephas_dagster.text import fold
 
 if TYPE_CHECKING:
@@ -35,31 +37,31 @@ def recall(
     mode: Mode = "search",
     as_of: Time | None = None,
     diagnostics: bool = False,
+    by: Actor = "person",
 ) -> Recalled:
     """Search claims, facts, inferences and one anima's events. With `topic` or `status`, only those claims."""
     check_choice(mode, get_args(Mode), "mode")
-    check_choice(status, get_args(ClaimStatus), "status")
+    check_status(status, by)
     if not 1 <= limit <= MOST_RESULTS:
         raise ElephasError(f"The limit must be from 1 to {MOST_RESULTS}.")
     if isinstance(query_variants, str) or len(query_variants) > MOST_VARIANTS:
         raise ElephasError(f"The variants must be a list of at most {MOST_VARIANTS} questions.")
     if any(len(it) > LONGEST_QUESTION for it in (query, *query_variants)):
         raise ElephasError(f"A question may have at most {LONGEST_QUESTION} characters.")
-    with reading(root) as reader:
+    with reading(root, anima_id=anima_id) as reader:
         if mode == "inventory":
             topics = _inventory(reader, topic)
             return Recalled("weak_match" if topics else "no_match", [], inventory=topics)
         if not (query.strip() or topic or status):
             raise ElephasError("Give a question, a topic or a status.")
         wordings = [query, *filter(str.strip, query_variants)]
-        found = search(reader, wordings, anima_of(anima_id), limit, topic, status, reader.time(as_of))
+        found = search(reader, wordings, limit, topic, status, reader.time(as_of))
     return found if diagnostics else replace(found, diagnostics=None)
 
 
 def search(
     reader: Reader,
     wordings: Sequence[str],
-    anima: str,
     limit: int,
     topic: str | None = None,
     status: ClaimStatus | None = None,
@@ -70,8 +72,8 @@ def search(
     from elephas_dagster.retrieval.layers import Corrections
 
     inquiries = [Inquiry(reader, it.strip().encode(errors="replace").decode(), as_of) for it in wordings]
-    first = inquiries[0]
-    held = [it for it in claims.every(reader.ledger, first.at) if it.valid_from <= first.at]
+    first, anima = inquiries[0], reader.anima
+    held = authority.weighed(reader, [it for it in reader.claims(first.at) if it.valid_from <= first.at])
     corrections, found = Corrections(held, reader.config.registry), []
     for inquiry in inquiries:
         statuses = [status] if status else [*STANDING, *["superseded"] * first.looks_back]
@@ -86,7 +88,7 @@ def search(
         if inquiry is not first and (not inquiry.sentence.asks or inquiry.sentence.negated != first.sentence.negated):
             results = [_demoted(it, "it matches only a variant") for it in results]
         found += results
-    ranked = _ranked(found, held)
+    ranked = _ranked(_under_persons(reader, found, held), held)
     shown = [replace(it, score=round(it.score, 3)) for it in ranked[:limit]]
     verdict: Verdict = "no_match" if not shown else "strong_match" if shown[0].supported else "weak_match"
     used = dict.fromkeys([*[it.memory_id or it.id for it in shown], RECALL])
@@ -99,6 +101,19 @@ def search(
 
 def _demoted(result: Result, why: str) -> Result:
     return replace(result, supported=False, why=why, score=result.score / 2) if result.supported else result
+
+
+def _under_persons(reader: Reader, found: Sequence[Result], held: Sequence[Claim]) -> Sequence[Result]:
+    """Where a person's word answers, an agent's claim that would replace it does not."""
+    supported = {it.id for it in found if it.supported}
+    claims = [it.wording for it in held if it.wording.id in supported]
+    rivals = {it.id for it in claims if it.by == "agent" and (it.corrects or positions.is_equation(it.text))}
+    if not rivals:
+        return found
+    word = authority.PersonsWord(reader, held)
+    if not any(map(word.upholds, facts.by_id(reader.ledger, supported - rivals).values())):
+        return found
+    return [_demoted(it, "a person's word outranks it") if it.id in rivals else it for it in found]
 
 
 def _ranked(found: Sequence[Result], held: Sequence[Claim]) -> list[Result]:
@@ -146,7 +161,7 @@ def _diagnostics(inquiry: "Inquiry", ranked: Sequence[Result]) -> Diagnostics:
 
 def _inventory(reader: Reader, topic: str | None) -> list[Topic]:
     groups = defaultdict(list)
-    for it in claims.every(reader.ledger, reader.now):
+    for it in authority.weighed(reader, reader.claims()):
         if it.status in STANDING and fold(topic or it.wording.topic) == fold(it.wording.topic):
             groups[it.wording.lens, it.wording.topic].append(it)
     return [

@@ -12,7 +12,7 @@ from elephas_dagster.api.views import DecisionView, FactView, Page
 from elephas_dagster.layout import Root
 from elephas_dagster.ontology import STANCES
 from elephas_dagster.rows import Decision
-from elephas_dagster.store import clusters, decisions, search
+from elephas_dagster.store import clusters, decisions, queue, search
 
 T = TypeVar("T")
 MOST_RIVALS = 9
@@ -45,14 +45,14 @@ def desk(root: Root) -> Desk:
             clusters.count_open_reviews(reader.ledger, None),
             waiting["nodes"] + waiting["facts"],
             waiting["conflicts"],
-            views.decision_views([decision for _, decision in decisions.queued(root)], queued=True),
+            views.decision_views(queue.waiting(root), queued=True),
             reader.config.timezone,
         )
 
 
 def find_decision(root: Root, decision_id: str) -> DecisionView | None:
     # The queue is read first, since a decision leaves it only once the ledger has it.
-    if queued := [decision for _, decision in decisions.queued(root) if decision.id == decision_id]:
+    if queued := [decision for decision in queue.waiting(root) if decision.id == decision_id]:
         return views.decision_views(queued, queued=True)[0]
     with reading(root) as reader:
         return next(iter(views.decision_views(filter(None, [decisions.by_id(reader.ledger, decision_id)]))), None)
@@ -82,10 +82,10 @@ def conflicts_to_review(root: Root, limit: int = 10, offset: int = 0) -> Queue[l
     def settled(group: list[FactView]) -> bool:
         return kinds.get(group[0].id) == "reject" or any(kinds.get(it.id) == "promote" for it in group)
 
-    queue = _without(Page(groups, found.total), settled, limit, offset)
+    left = _without(Page(groups, found.total), settled, limit, offset)
     # Each rival is in the queue too, but the question is asked once.
-    firsts = {frozenset(it.id for it in group): place for place, group in reversed(queue.items.items())}
-    return replace(queue, items={place: queue.items[place] for place in sorted(firsts.values())})
+    firsts = {frozenset(it.id for it in group): place for place, group in reversed(left.items.items())}
+    return replace(left, items={place: left.items[place] for place in sorted(firsts.values())})
 
 
 def _rivals(reader: Reader, fact: FactView) -> list[FactView]:
@@ -102,7 +102,7 @@ def _rivals(reader: Reader, fact: FactView) -> list[FactView]:
 
 def _under_way(root: Root) -> list[Decision]:
     """Those that are queued, or entered by a run that has not ended, and not taken back."""
-    found = [decision for _, decision in decisions.queued(root)]
+    found = queue.waiting(root)
     with reading(root) as reader:
         found += decisions.unlogged(reader.ledger)
     undone = {it.target for it in found if it.kind == "undo"}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from elephas_dagster.api.access import Report, reading, report
 from elephas_dagster.layout import Root
-from elephas_dagster.store import decisions, publisher
+from elephas_dagster.store import publisher, queue
 
 
 class Arrears(NamedTuple):
@@ -18,7 +18,7 @@ def arrears(root: Root) -> Arrears:
 
     with reading(root) as reader:
         current = publisher.is_current(root, reader.ledger)
-        return Arrears(any(decisions.queued(root)), not current, bool(due.other_writer(root)))
+        return Arrears(bool(queue.files(root)), not current, bool(due.other_writer(root)))
 
 
 def settle(root: Root, publish: bool = True) -> Report:

@@ -79,7 +79,17 @@ def backings(reader: Reader, rows: Iterable[Fact]) -> dict[str, Backing]:
     return found
 
 
+def _moved_places(root: Path, folder: Path) -> list[Path]:
+    """Where a folder would lie if it had been moved with the root, or with the folder that holds the root."""
+    tails = [folder.parts[start:] for start in range(len(folder.parts), 0, -1)]
+    return [base.joinpath(*tail) for base in (root, root.parent) for tail in tails]
+
+
 def _citation(reader: Reader, ref: str, kept_hash: str | None, folder: Path) -> Citation:
-    if not (found := resolve(reader, ref, folder)):
+    found = resolve(reader, ref, folder)
+    if not found and kept_hash and not reader.source_root:
+        moved = filter(None, (resolve(reader, ref, place) for place in _moved_places(reader.root.path, folder)))
+        found = next((it for it in moved if it.hash == kept_hash), None)
+    if not found:
         return Citation(ref, "vanished" if kept_hash else "dangling", 0)
     return Citation(ref, "ok" if kept_hash in (None, found.hash) else "changed", found.bears)

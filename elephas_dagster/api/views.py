@@ -13,7 +13,7 @@ from elephas_dagster.ontology import TIERS
 from elephas_dagster.retrieval.records import CLAIM
 from elephas_dagster.rows import Cluster, Decision, Fact, Inference
 from elephas_dagster.scoring import decode_tally
-from elephas_dagster.store import claims, clusters, facts, profiles, signals
+from elephas_dagster.store import clusters, facts, profiles, signals
 
 T = TypeVar("T")
 _ATTRIBUTES = "subtype org occupation city address coordinates birth_date event_time description metadata".split()
@@ -92,6 +92,7 @@ class SignalView:
     confidence: str
     counts: bool
     payload: dict[str, Any]
+    withdrawn_at: str | None
 
 
 @dataclass(frozen=True)
@@ -179,7 +180,7 @@ def fact_views(reader: Reader, rows: Sequence[Fact]) -> list[FactView]:
 
 def worded(reader: Reader, found: Sequence[FactView]) -> list[FactView]:
     """With the wording of each claim in place of its token. It is for showing, and must reach no decision."""
-    held = claims.every(reader.ledger, reader.now) if any(it.predicate == CLAIM for it in found) else []
+    held = reader.claims() if any(it.predicate == CLAIM for it in found) else []
     texts = {
         it.wording.id: "(disputed) " * (it.status == "disputed") + it.wording.text
         for it in held
@@ -192,7 +193,15 @@ def signal_views(reader: Reader, ids: Sequence[str]) -> list[SignalView]:
     """The newest first."""
     return [
         SignalView(
-            it.id, it.skill, it.run_id, file, it.seen_at, TIERS[it.confidence], bool(it.counts), json.loads(it.payload)
+            it.id,
+            it.skill,
+            it.run_id,
+            file,
+            it.seen_at,
+            TIERS[it.confidence],
+            bool(it.counts),
+            json.loads(it.payload),
+            it.withdrawn_at,
         )
         for it, file in signals.sourced(reader.ledger, ids)
     ]

@@ -20,6 +20,7 @@ app = group("")
 Text = Annotated[str, typer.Argument(help="In the owner's words.")]
 Topic = Annotated[str, typer.Argument(help="A topic, or one claim's id.")]
 AnyLens = Annotated[Lens | None, typer.Option(help="Default: the topic's, else identity.")]
+Anima = Annotated[str | None, typer.Option(help="Whose events and private claims. Default: $ELEPHAS_ANIMA_ID.")]
 AnyStatus = Annotated[ClaimStatus | None, typer.Option(help="Only the claims with this status.")]
 
 
@@ -45,7 +46,7 @@ def _show_recalled(found: Recalled) -> None:
 def recall(
     root: Root,
     text: Annotated[str, typer.Argument(help="A question, or a few words.")] = "",
-    anima_id: Annotated[str | None, typer.Option(help="Whose events. Default: $ELEPHAS_ANIMA_ID.")] = None,
+    anima_id: Anima = None,
     limit: Limit = 10,
     variant: Annotated[list[str] | None, typer.Option(help="The question in other words. Repeatable.")] = None,
     topic: Annotated[str | None, typer.Option(help="Only the claims of this topic.")] = None,
@@ -53,6 +54,7 @@ def recall(
     mode: Annotated[Mode, typer.Option(help="inventory gives the map of lenses and topics.")] = "search",
     as_of: AsOf = None,
     diagnostics: Annotated[bool, typer.Option("--diagnostics", help="Explain the match or the miss.")] = False,
+    by: Who = "person",
 ) -> Recalled:
     """Find what bears on a question, and say whether it answers it.
 
@@ -69,6 +71,7 @@ def recall(
         mode=mode,
         as_of=as_of,
         diagnostics=diagnostics,
+        by=by,
     )
 
 
@@ -79,30 +82,33 @@ def remember(
     topic: Annotated[str, typer.Option(help="A word or two to file it under.")],
     lens: AnyLens = None,
     by: Who = "person",
+    anima_id: Anima = None,
 ) -> Outcome:
     """Keep a claim about the owner.
 
     Example: elephas remember "I am allergic to shellfish" --topic allergy
     """
-    return api.remember(root, text, topic, lens, by=by)
+    return api.remember(root, text, topic, lens, by=by, anima_id=anima_id)
 
 
 @command(app, show_outcome)
-def correct(root: Root, topic: Topic, text: Text, lens: AnyLens = None, by: Who = "person") -> Outcome:
+def correct(
+    root: Root, topic: Topic, text: Text, lens: AnyLens = None, by: Who = "person", anima_id: Anima = None
+) -> Outcome:
     """Replace a topic's claims with one that outranks all older evidence."""
-    return api.correct(root, topic, text, lens, by=by)
+    return api.correct(root, topic, text, lens, by=by, anima_id=anima_id)
 
 
 @command(app, show_outcome)
-def forget(root: Root, topic: Topic, reason: Reason = "", by: Who = "person") -> Outcome:
+def forget(root: Root, topic: Topic, reason: Reason = "", by: Who = "person", anima_id: Anima = None) -> Outcome:
     """Keep a topic's claims out of recall."""
-    return api.forget(root, topic, reason, by=by)
+    return api.forget(root, topic, reason, by=by, anima_id=anima_id)
 
 
 @command(app, show_outcome)
-def dispute(root: Root, topic: Topic, reason: Reason = "", by: Who = "person") -> Outcome:
+def dispute(root: Root, topic: Topic, reason: Reason = "", by: Who = "person", anima_id: Anima = None) -> Outcome:
     """Mark a topic's claims as doubted."""
-    return api.dispute(root, topic, reason, by=by)
+    return api.dispute(root, topic, reason, by=by, anima_id=anima_id)
 
 
 def _show_claims(page: Page[ClaimView]) -> None:
@@ -118,6 +124,8 @@ def claims(
     status: AnyStatus = None,
     limit: Limit = 100,
     offset: Offset = 0,
+    by: Who = "person",
+    anima_id: Anima = None,
 ) -> Page[ClaimView]:
     """List claims, the newest first."""
-    return api.list_claims(root, lens, status, limit, offset)
+    return api.list_claims(root, lens, status, limit, offset, by=by, anima_id=anima_id)

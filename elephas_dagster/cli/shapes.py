@@ -31,11 +31,12 @@ def _standing(fact: FactView) -> str:
     return ", ".join([fact.confidence, *[fact.status] * (fact.status != "confirmed"), *["stale"] * fact.stale])
 
 
+def _weight(signal: SignalView) -> str:
+    return signal.confidence if signal.counts else "withdrawn" if signal.withdrawn_at else "not counted"
+
+
 def show_signals(signals: Iterable[SignalView]) -> None:
-    rows = [
-        (minute(it.timestamp), it.skill, it.confidence if it.counts else "not counted", it.run_id, it.id, it.file)
-        for it in signals
-    ]
+    rows = [(minute(it.timestamp), it.skill, _weight(it), it.run_id, it.id, it.file) for it in signals]
     table(["seen", "skill", "confidence", "run", "signal", "file"], rows)
 
 
@@ -55,7 +56,10 @@ def show_decisions(decisions: Iterable[DecisionView], empty: str | None = None) 
 
 
 def show_outcome(outcome: Outcome) -> None:
-    if outcome.queued:
+    say(*[f"Replaced: {text}" for text in outcome.replaced])
+    if not outcome.decision_id:
+        say(*outcome.notices, f"{outcome.description}, so nothing changed.")
+    elif outcome.queued:
         say(f"Queued, since a pass is running. It takes effect when that ends: {outcome.description}.")
     else:
         say(*outcome.notices, f"{outcome.description}. To take it back: elephas decisions undo {outcome.decision_id}")

@@ -117,6 +117,6 @@ def _belief(fact: Fact) -> tuple[str | None, ...]:
 
 
 def retired(fact: Fact) -> Fact:
-    """A fact whose evidence now counts for another. Its row stays, so that its id can come back."""
-    reason = "its evidence belongs to another fact"
+    """A fact whose evidence now counts for another, or for none. Its row stays, so that its id can come back."""
+    reason = "its evidence was withdrawn, or belongs to another fact"
     return msgspec.structs.replace(fact, status="merged", reason=reason, ripens=None, believed_since=None)

@@ -9,7 +9,7 @@ AUTHORITY = {"adoption": 0, "agent": 1, "person": 2}
 
 
 class Rulings:
-    """The latest decision counts, except that an agent's never overrides a person's."""
+    """The latest decision counts, except that an agent's never overrides a person's. The earliest end counts."""
 
     def __init__(self, decisions: Iterable[Decision]) -> None:
         self._verdicts: dict[str, tuple[int, Decision]] = {}
@@ -17,8 +17,8 @@ class Rulings:
         for rank, decision in enumerate(sorted(decisions, key=lambda decision: AUTHORITY[decision.actor])):
             for key in decision.details.get("reopens", ()):
                 self.ends.pop(key, None)
-            if "ends" in decision.details:
-                self.ends.update(dict.fromkeys(decision.details["ends"], decision.details["at"]))
+            for key in (*decision.details.get("ends", ()), *decision.details.get("outranks", ())):
+                self.ends[key] = min(decision.details["at"], self.ends.get(key, "~"))
             if decision.kind != "invalidate":
                 self._verdicts.update(dict.fromkeys(decision.subjects, (rank, decision)))
 

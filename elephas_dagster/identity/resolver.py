@@ -40,6 +40,7 @@ class Resolver:
         self.census = Census(0, {}, set())
         self._units: list[tuple[Group, Traits]] = []
         self._background = Background()
+        self._sides_apart = 0  # the sides from this number on are only doubted
         self._company: dict[Group, set[str]] = {}
 
     def resolve(
@@ -49,10 +50,14 @@ class Resolver:
         together: Iterable[Join],
         apart: Sequence[tuple[Sequence[str], Sequence[str]]],
         background: Background,
+        doubted: Sequence[tuple[Sequence[str], Sequence[str]]] = (),
     ) -> list[Group]:
-        """`settled` gives the cluster of records that are only context: they can be joined, but are not split."""
-        self._background = background
-        self._gather(records, settled, apart)
+        """`settled` gives the cluster of records that are only context: they can be joined, but are not split.
+
+        Like those that are `apart`, the `doubted` never merge. Unlike those, they may still come up for review.
+        """
+        self._background, self._sides_apart = background, 2 * len(apart)
+        self._gather(records, settled, [*apart, *doubted])
         shared = self._shared_identifiers()
         for join in together:
             if join.a in records and join.b in records:
@@ -174,12 +179,15 @@ class Resolver:
             return found
         if b.key < a.key:
             a, b = b, a
-        found = _APART if opposite(a.sides, b.sides) else _compare(a.traits, b.traits, self.census)
+        parted = [side for side in a.sides if side ^ 1 in b.sides] if a.sides else ()
+        found = _APART if parted and min(parted) < self._sides_apart else _compare(a.traits, b.traits, self.census)
         if found.bits > 0.5 and a.traits.type == b.traits.type == "Person":
             if (a.ties or b.ties) and (common := _ties(a) & _ties(b)):
                 found = Match.of(people.tied(found.evidence, common, self.census))
             if acts := self._behaviour(a, b):
                 found = Match.of([*found.evidence, acts])
+        if parted and found.bits >= self.merge_bits:
+            found = Match.of([*found.evidence, ("a merge of them was undone", self.merge_bits - found.bits - 0.1)])
         if b in a.near:
             a.near[b] = b.near[a] = found
         return found
@@ -242,7 +250,8 @@ class Resolver:
         for mention in sorted(mentions, key=self.mentions.richness, reverse=True):
             if not mention.into and self.mentions.is_mention(mention):
                 for other, found in self.mentions.readings(mention)[:1]:
-                    if found.bits >= self.merge_bits and (mention.fresh or other.fresh):
+                    is_open = (mention.fresh or other.fresh) and not opposite(mention.sides, other.sides)
+                    if found.bits >= self.merge_bits and is_open:
                         self._join(other, mention, Join(other.key, mention.key, found.reason))
 
     def verdict(self, a: Group, b: Group) -> Match:

@@ -3,7 +3,7 @@
 None gives a preview or notes any text on the run, since those are shown to whoever looks.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -15,32 +15,29 @@ from elephas_dagster import clock
 from elephas_dagster.erasure.sieve import Sieve
 from elephas_dagster.erasure.tombstones import ERASED, Tombstones
 from elephas_dagster.layout import free_name
-from elephas_dagster.ontology import MED, OBJECT, OWNER_RECORD, SUBJECT, Depth, Record, Signal
+from elephas_dagster.ontology import CONVERSATION_SKILL, LOW, OBJECT, OWNER_RECORD, SUBJECT, Depth, Record, Signal
 from elephas_dagster.passes.run import Change, Run
 from elephas_dagster.reading.spellings import OWNER_NAMES
 from elephas_dagster.retrieval import layers
 from elephas_dagster.retrieval.records import Event, Knowledge
-from elephas_dagster.store import erasure, signals, usage
+from elephas_dagster.store import decisions, erasure, inputs, signals, spare, usage
 from elephas_dagster.store import events as captured
 from elephas_dagster.store import layers as stored
 from elephas_dagster.store.ledger import encode
 from elephas_dagster.text import digest, fold
 
 BATCH = 1000
-CONVERSATION_SKILL = "ocas-conversation"
 
 
 def events(run: Run) -> Change:
-    """A file goes only once its event is committed."""
+    """A file goes only once its event is committed, and has its spare copy."""
     ledger, paths, added = run.ledger, captured.waiting(run.root), 0
     for start in range(0, len(paths), BATCH):
         stones = Tombstones(erasure.tombstones(run.root))
         read = {path: event for path in paths[start : start + BATCH] if (event := _read(run, path))}
-        kept = filter(None, [sifted(run, event, stones) for event in read.values()])
         with ledger.transaction():
-            added += captured.add(
-                ledger, [(layers.conversation_of(it, run.config.zone), layers.terms_of(it), it) for it in kept]
-            )
+            added += store(run, filter(None, [sifted(run, event, stones) for event in read.values()]))
+        spare.update(run.root, ledger)
         for path in read:
             path.unlink()
         run.progress("events", start + len(read), len(paths))
@@ -48,17 +45,37 @@ def events(run: Run) -> Change:
     return Change(added)
 
 
+def store(run: Run, found: Iterable[Event]) -> int:
+    """Add events to the ledger, and return how many were new."""
+    zone = run.config.zone
+    return captured.add(run.ledger, [(layers.conversation_of(it, zone), layers.terms_of(it), it) for it in found])
+
+
 def _read(run: Run, path: Path) -> Event | None:
     try:
         event = msgspec.json.decode(path.read_bytes(), type=Event)
         if time := clock.parse(event.occurred_at, run.config.zone):
-            return replace(event, occurred_at=time)
+            return replace(event, occurred_at=_believable(run, path, time))
         raise ValueError("occurred_at is not a time")
     except (OSError, ValueError, RecursionError) as error:
         aside = path.rename(free_name(run.root.errors, f"{path.name[:200]}.error"))
         run.notices.append(f"{aside} is not an event: {error}.")
         run.counters["intake_failed"] += 1
         return None
+
+
+def _believable(run: Run, path: Path, time: str) -> str:
+    """An event cannot have happened after it was captured, nor have been captured before Elephas was made."""
+    written, now = clock.of_file(path.stat().st_mtime_ns), max(run.now, clock.now())
+    is_reset = max(time, written) < clock.EARLIEST <= now
+    if not is_reset and not clock.is_ahead(time, min(written, now)):
+        return time
+    believed = now if is_reset else min(written, now)
+    reason = "a time that no sound clock gave (the event is kept, as of when it was captured)"
+    day = clock.local_day(believed, run.config.zone)
+    inputs.note_trouble(run.ledger, str(path.relative_to(run.root.path)), day, CONVERSATION_SKILL, reason)
+    run.counters["times_corrected"] += 1
+    return believed
 
 
 def sifted(run: Run, event: Event, stones: Tombstones) -> Event | None:
@@ -95,20 +112,42 @@ def memories(run: Run) -> Change:
 
 
 def knowledge(run: Run) -> Change:
+    """Read what authors say of themselves. It becomes a signal only if its anima is one that feeds Chronicle."""
     ledger, newest, added = run.ledger, captured.newest(run.ledger), 0
+    _follow_sharing(run)
     for after in range(ledger.get("learned", 0), newest, BATCH):
         last, records = min(after + BATCH, newest), dict[str, str]()
         found = [it for event in captured.between(ledger, after, last) for it in _learned(run, event, records)]
         if stones := Tombstones(erasure.tombstones(run.root)):
             sieve = Sieve(stones, run.config.identity.phone_region, records)
             found = [(known, signal) for known, signal in found if sieve.sift(signal) == signal]
-        named = {end: records[end] for _, it in found for end in (it.subject, it.object) if end}
+        shared = [signal for known, signal in found if run.config.shares(known.anima_id)]
+        named = {end: records[end] for it in shared for end in (it.subject, it.object) if end}
         with ledger.transaction():
-            added += signals.add(ledger, [(None, *signal) for _, signal in found], named)
+            added += signals.add(ledger, [(None, *signal) for signal in shared], named)
             stored.add_knowledge(ledger, [known for known, _ in found])
             ledger.set("learned", last)
+            if found:
+                ledger.set("profiled", None)
     run.counters["signals_created"] += added
     return Change(added)
+
+
+def _follow_sharing(run: Run) -> None:
+    """When the list of shared animas changes, take out what the others gave, and read the events again."""
+    ledger = run.ledger
+    with ledger.transaction():
+        if not ledger.changed("shared_animas", encode(sorted(run.config.shared_animas))):
+            return
+        private = {it.signal for it in stored.knowledge(ledger) if not run.config.shares(it.anima_id)}
+        if gone := {it.id for it, _ in signals.sourced(ledger, private)} - decisions.decided(ledger, private):
+            erasure.remove(ledger, gone, ())
+            ledger.mark_everything()
+            run.notices.append(
+                f"Took {len(gone)} statements out of Chronicle, since their animas are not in `shared_animas`. "
+                "Those animas still recall them, and listing one brings its statements back."
+            )
+        ledger.set("learned", 0)
 
 
 def _author(run: Run, event: Event) -> tuple[str, str]:
@@ -133,7 +172,7 @@ def _learned(run: Run, event: Event, records: dict[str, str]) -> Iterator[tuple[
         records.update(ends)
         payload = encode({"source": author or "owner", "type": said.predicate, "target": said.object})
         key = f"sig_{digest(event.id + payload)}"
-        seen = CONVERSATION_SKILL, None, "intake", "Observation", at, clock.local_day(at, zone), MED, "user", 1
+        seen = CONVERSATION_SKILL, None, "intake", "Observation", at, clock.local_day(at, zone), LOW, "user", 1
         link = ends[0][0], SUBJECT | OBJECT, said.predicate, ends[1][0]
         known = Knowledge(key, event.id, event.anima_id, author, said.predicate, said.object, at)
         yield known, Signal(key, "relationship", *seen, payload, *link)

@@ -1,20 +1,27 @@
 """Enters decisions in the ledger, and marks what they change for the stages."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec import convert
 from msgspec.structs import replace
 
+from elephas_dagster import clock
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.facts.rulings import AUTHORITY, Rulings
+from elephas_dagster.layout import free_name
+from elephas_dagster.ontology import SKILL, Signal
+from elephas_dagster.passes.clustering import identity_clusters
+from elephas_dagster.passes.promoting import facts
 from elephas_dagster.passes.run import Run
+from elephas_dagster.passes.scoring import candidates
 from elephas_dagster.retrieval.records import CLAIM, Wording
 from elephas_dagster.rows import Decision
-from elephas_dagster.store import claims, clusters, decisions, signals
+from elephas_dagster.store import claims, clusters, decisions, inputs, queue, signals, spare
 from elephas_dagster.store.ledger import Ledger
 
 # What an assertion carries until it is entered.
-_CARRIED = ("signal", "records", CLAIM)
+_CARRIED = ("signal", "records", CLAIM, "replaced")
 _SPLITS = ("unmerge", "distinct")
 
 
@@ -28,7 +35,7 @@ def enter(run: Run, decision: Decision) -> None:
         if CLAIM in decision.details:
             claims.add(ledger, convert(decision.details[CLAIM], Wording))
         if "signal" in decision.details:
-            added = signals.add(ledger, [(None, *decision.details["signal"])], decision.details["records"])
+            added = signals.add(ledger, [(None, *Signal(*decision.details["signal"]))], decision.details["records"])
             run.counters["signals_created"] += added
         decisions.revoke(ledger, [old.id for old in outdated], decision.id)
         # Undoing a decision brings back those that it had overridden.
@@ -36,6 +43,7 @@ def enter(run: Run, decision: Decision) -> None:
         decisions.revoke(ledger, [old.id for old in restored], None)
         for each in outdated if decision.kind == "undo" else [decision]:
             _mark(ledger, each, undone=each is not decision)
+        ledger.set("clock", max(decision.at, ledger.get("clock", "")))
     run.decisions.append(decision)
 
 
@@ -44,17 +52,35 @@ def _unloaded(decision: Decision) -> Decision:
 
 
 def drain(run: Run) -> int:
-    """Enter the decisions that were made while the lock was held. One that is refused is logged as such."""
-    queued = list(decisions.queued(run.root))
-    for path, decision in queued:
-        try:
-            enter(run, decision)
-        except ElephasError as refusal:
-            with run.ledger.transaction():
-                decisions.add(run.ledger, replace(_unloaded(decision), revoked_by=f"refused: {refusal}"))
-            run.notices.append(f"A queued decision was refused ({decision.description}): {refusal}")
-        path.unlink()
-    return len(queued)
+    """Apply the decisions that were made while the lock was held, and return how many files that took."""
+    paths = queue.files(run.root)
+    for path in paths:
+        if isinstance(found := queue.read(path), Decision):
+            apply(run, found)
+            spare.update(run.root, run.ledger)
+            path.unlink()
+        else:
+            _set_aside(run, path, found)
+    return len(paths)
+
+
+def apply(run: Run, decision: Decision) -> None:
+    """Enter a queued decision and derive what follows, so that the next one meets that. A refusal is logged."""
+    try:
+        enter(run, decision)
+    except ElephasError as refusal:
+        with run.ledger.transaction():
+            decisions.add(run.ledger, replace(_unloaded(decision), revoked_by=f"refused: {refusal}"))
+        run.notices.append(f"A queued decision was refused ({decision.description}): {refusal}")
+    for stage in (candidates, identity_clusters, facts):
+        stage(run)
+
+
+def _set_aside(run: Run, path: Path, cause: str) -> None:
+    aside = path.rename(free_name(run.root.errors, f"{path.name[:200]}.error"))
+    run.notices.append(f"{path} holds no decision ({cause}), and is now {aside}.")
+    day = clock.local_day(run.now, run.config.zone)
+    inputs.note_trouble(run.ledger, str(aside.relative_to(run.root.path)), day, SKILL, "a damaged file in the queue")
 
 
 def overridden(ledger: Ledger, decision: Decision) -> list[Decision]:
@@ -68,16 +94,17 @@ def overridden(ledger: Ledger, decision: Decision) -> list[Decision]:
     elif decision.kind == "flag":
         found = []
     elif decision.kind == "merge":
-        ours, theirs = _companions(ledger, decision.subjects), _companions(ledger, decision.others)
-        found = [old for old in decisions.standing(ledger, *_SPLITS) if _spans(old, ours, theirs)]
+        ours, theirs = clusters.companions(ledger, decision.subjects), clusters.companions(ledger, decision.others)
+        splits = decisions.standing(ledger, *_SPLITS) + decisions.undone_merges(ledger)
+        found = [old for old in splits if _spans(old, ours, theirs)]
         rejections = Rulings(decisions.standing(ledger, "promote", "reject")).rejections()
         _check_authority(decision, [old for old in rejections if not (ours | theirs).isdisjoint(old.subjects)])
     elif decision.kind in _SPLITS:
         leaving = set(decision.subjects)
-        staying = _companions(ledger, decision.others) - leaving
+        staying = clusters.companions(ledger, decision.others) - leaving
         found = [old for old in decisions.standing(ledger, "merge") if _spans(old, leaving, staying)]
     else:
-        subjects = _companions(ledger, decision.subjects + decision.details.get("ends", []))
+        subjects = clusters.companions(ledger, decision.subjects + decision.details.get("ends", []))
         rivals = ("reject",) if decision.kind == "promote" else ("promote", "assert", "invalidate")
         found = [old for old in decisions.standing(ledger, *rivals) if not subjects.isdisjoint(old.subjects)]
     _check_authority(decision, found)
@@ -91,12 +118,6 @@ def _check_authority(decision: Decision, contradicted: list[Decision]) -> None:
             raise ElephasError(f"A person decided otherwise ({old.description}), and an agent cannot override that.")
 
 
-def _companions(ledger: Ledger, ids: Collection[str]) -> set[str]:
-    """The ids, and the other members of the clusters that they are in."""
-    found = clusters.members(ledger, clusters.of_candidates(ledger, ids).values())
-    return {*ids, *[member.candidate for member in found]}
-
-
 def _spans(decision: Decision, a: set[str], b: set[str]) -> bool:
     return any(not x.isdisjoint(decision.subjects) and not y.isdisjoint(decision.others) for x, y in ((a, b), (b, a)))
 
@@ -104,14 +125,15 @@ def _spans(decision: Decision, a: set[str], b: set[str]) -> bool:
 def _mark(ledger: Ledger, decision: Decision, undone: bool) -> None:
     if not decision.others:
         ledger.mark("nodes", clusters.of_candidates(ledger, decision.subjects).values())
-        named = [signal for signal, _ in signals.sourced(ledger, decision.subjects + decision.details.get("ends", []))]
+        ended = decision.details.get("ends", []) + decision.details.get("outranks", [])
+        named = [signal for signal, _ in signals.sourced(ledger, decision.subjects + ended)]
         ledger.mark("links", {signal.subject for signal in named})
         if undone and decision.kind == "assert":
             signals.discount(ledger, decision.subjects)
             ledger.mark("candidates", {end for it in named for end in (it.subject, it.object) if end})
         return
     # Members are regrouped as the decision says, not matched afresh, so that undoing it restores what was.
-    cluster_of = clusters.of_candidates(ledger, _companions(ledger, decision.subjects + decision.others))
+    cluster_of = clusters.of_candidates(ledger, clusters.companions(ledger, decision.subjects + decision.others))
     sides: Sequence[Sequence[str]] | None = None
     if undone:
         sides = decision.details.get("sides", ())

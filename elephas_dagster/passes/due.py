@@ -17,7 +17,17 @@ from elephas_dagster.reading.files import CLOSED
 from elephas_dagster.reading.spellings import READER_VERSION
 from elephas_dagster.retrieval.layers import ARCHIVE_DAYS
 from elephas_dagster.scoring import Policy
-from elephas_dagster.store import checks, decisions, embeddings, events, facts, inputs, layers, publisher, signals
+from elephas_dagster.store import (
+    checks,
+    embeddings,
+    events,
+    facts,
+    inputs,
+    layers,
+    publisher,
+    queue,
+    signals,
+)
 from elephas_dagster.store.ledger import Ledger
 from elephas_dagster.store.lock import write_lock
 
@@ -34,7 +44,7 @@ def new_intake(root: Root, ledger: Ledger) -> str | None:
         return "new intake files"
     if events.waiting(root):
         return "new events"
-    return "queued decisions" if any(decisions.queued(root)) else None
+    return "queued decisions" if queue.files(root) else None
 
 
 def work(root: Root, ledger: Ledger, depth: Depth, now: str) -> str | None:

@@ -1,5 +1,8 @@
-"""The `embeddings` and `fact_embeddings` stages. They follow `chronicle`, so that publishing never waits for them."""
+"""The `embeddings` and `fact_embeddings` stages. They run without the write lock, so that nobody waits for them."""
 
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from elephas_dagster.ontology import Depth
@@ -17,14 +20,19 @@ NAMES_A_PASS = 2000
 
 def embeddings(run: Run) -> Change:
     ledger, done = run.ledger, 0
-    if not stored.any_private_text(ledger) or not _choose_model(run):
-        return Change()
-    while (found := stored.waiting(ledger, BATCH)) and (model := _model(run)):
-        vectors = model.packed([text for _, _, text in found])
-        with ledger.transaction():
-            stored.add(ledger, zip([key for _, key, _ in found], vectors, strict=True))
-            ledger.set("embedded", max(found[-1][0], ledger.get("embedded", 0)))
-        run.progress("embeddings", done := done + len(found), 0)
+    with _unless_busy():
+        if not stored.any_private_text(ledger) or not _choose_model(run):
+            return Change()
+        epoch = ledger.get("search_epoch")
+        while (found := stored.waiting(ledger, BATCH)) and (model := _model(run)):
+            vectors = model.packed([text for _, _, text in found])
+            with ledger.transaction():
+                # An erasure or a restore may have come in between.
+                if ledger.get("search_epoch") != epoch:
+                    break
+                stored.add(ledger, zip([key for _, key, _ in found], vectors, strict=True))
+                ledger.set("embedded", max(found[-1][0], ledger.get("embedded", 0)))
+            run.progress("embeddings", done := done + len(found), 0)
     return Change(done)
 
 
@@ -33,18 +41,31 @@ def fact_embeddings(run: Run) -> Change:
     ledger = run.ledger
     if run.depth < Depth.DEEP or not (stored.any_private_text(ledger) or usage.uses(run.root, [RECALL], "~")):
         return Change()
-    names = stored.names_waiting(ledger, NAMES_A_PASS) if _choose_model(run) else []
-    ledger.set("names_left", int(len(names) == NAMES_A_PASS))
-    if not (names and (model := _model(run))):
-        return Change()
-    vectors = model.packed(names)
-    with ledger.transaction():
-        stored.add_names(ledger, zip(names, vectors, strict=True))
-    return Change(len(names))
+    with _unless_busy():
+        is_chosen, epoch = _choose_model(run), ledger.get("search_epoch")
+        names = stored.names_waiting(ledger, NAMES_A_PASS) if is_chosen else []
+        ledger.set("names_left", int(len(names) == NAMES_A_PASS))
+        if names and (model := _model(run)):
+            vectors = model.packed(names)
+            with ledger.transaction():
+                if ledger.get("search_epoch") == epoch:
+                    stored.add_names(ledger, zip(names, vectors, strict=True))
+                    return Change(len(names))
+    return Change()
+
+
+@contextmanager
+def _unless_busy() -> Iterator[None]:
+    """Leave the rest to a pass that has begun meanwhile, and keeps the ledger busy. It ends with these stages too."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise
 
 
 def _choose_model(run: Run) -> bool:
-    if name := run.config.recall.model_name:
+    if (name := run.config.recall.model_name) and name != run.ledger.get("model"):
         with run.ledger.transaction():
             stored.use_model(run.ledger, name)
     return bool(name)

@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime, tzinfo
 from functools import partial
 from pathlib import Path
@@ -15,9 +15,10 @@ from elephas_dagster.erasure.tombstones import Tombstones
 from elephas_dagster.layout import free_name
 from elephas_dagster.ontology import Predicate, Signal
 from elephas_dagster.passes.run import PREVIEW, Change, Run
+from elephas_dagster.reading.envelope import FUTURE_TIME
 from elephas_dagster.reading.files import CLOSED, Source, read_file
 from elephas_dagster.reading.spellings import READER_VERSION
-from elephas_dagster.store import erasure, former, inputs
+from elephas_dagster.store import decisions, erasure, former, inputs, revisions
 from elephas_dagster.store import signals as stored
 from elephas_dagster.store.inputs import File, Outcome
 from elephas_dagster.store.ledger import encode
@@ -29,16 +30,26 @@ FILES_A_ROUND = 200_000
 PATIENCE_NS = 3600 * 10**9
 
 
+class Result(NamedTuple):
+    """How the reading of one file went."""
+
+    skill: str
+    skipped: dict[str, int]
+    error: str | None
+    runs: Collection[str]
+    leans_on_path: bool
+
+
 class Harvest(NamedTuple):
     signals: list[tuple[Any, ...]]  # each after its file's number
     records: dict[str, str]
-    results: list[tuple[str, dict[str, int], str | None]]  # the skill, what was skipped, and any error
+    results: list[Result]
 
 
 def signals(run: Run) -> Change:
     ledger, days = run.ledger, Counter[str]()
     moves: dict[Path, File] = {}
-    stones, adopted, withheld = Tombstones(erasure.tombstones(run.root)), former.any_exist(ledger), set[int]()
+    stones, withheld = Tombstones(erasure.tombstones(run.root)), set[int]()
     with ledger.transaction():
         if ledger.changed("reader", READER_VERSION):
             inputs.read_again(ledger)
@@ -47,13 +58,12 @@ def signals(run: Run) -> Change:
         before, total, done = stored.newest(ledger), inputs.count_waiting(ledger), 0
         for files, harvest in _harvests(run):
             withheld |= _sift(run, harvest, stones) if stones else set()
-            known = former.known(ledger, [row[1] for row in harvest.signals]) if adopted else ()
-            rows = [row for row in harvest.signals if row[1] not in known] if known else harvest.signals
-            run.counters["signals_created"] += stored.add(ledger, rows, harvest.records)
+            _store(run, files, harvest, before)
             inputs.put_outcomes(ledger, _outcomes(run, files, harvest, moves))
             days.update(dict.fromkeys({file.day for file in files if file.source_type == "journal"}, 0))
             run.progress("signals", done := done + len(files), total)
         days.update(inputs.signals_by_day(ledger, before))
+        run.counters["signals_created"] += (added := stored.count_after(ledger, before))
     for destination, file in moves.items():
         source = run.root.intake / file.name
         source.unlink() if file.n in withheld else source.rename(destination)
@@ -61,26 +71,65 @@ def signals(run: Run) -> Change:
         {"id": signal.id, "skill": signal.skill, "kind": signal.kind, "payload": signal.payload[:120]}
         for signal, _ in stored.first_after(ledger, before, PREVIEW)
     ]
-    return Change(stored.count_after(ledger, before), preview, days)
+    return Change(added, preview, days)
 
 
 def _harvests(run: Run) -> Iterator[tuple[list[File], Harvest]]:
-    read, after = partial(_read, str(run.root.path), run.config.zone, run.config.registry), 0
+    read, after = partial(_read, str(run.root.path), run.config.zone, run.config.registry, run.now), 0
     while files := inputs.waiting(run.ledger, run.days, after, FILES_A_ROUND):
         batches = [files[start : start + FILES_A_BATCH] for start in range(0, len(files), FILES_A_BATCH)]
         yield from zip(batches, in_parallel(read, batches), strict=True)
         after = files[-1].n
 
 
-def _read(root: str, zone: tzinfo, registry: Mapping[str, Predicate], files: list[File]) -> Harvest:
+def _read(root: str, zone: tzinfo, registry: Mapping[str, Predicate], now: str, files: list[File]) -> Harvest:
     harvest = Harvest([], {}, [])
     for file in files:
-        source = Source(f"{file.folder}/{file.name}", file.source_type, file.size, file.modified_ns, file.moved_to)
-        reading = read_file(root, source, zone, registry)
+        reading = read_file(root, _source(file), zone, registry, now)
         harvest.signals.extend([(file.n, *signal) for signal in reading.signals])
         harvest.records.update(reading.records)
-        harvest.results.append((reading.skill, reading.skipped, reading.error))
+        harvest.results.append(
+            Result(reading.skill, reading.skipped, reading.error, reading.runs, reading.leans_on_path)
+        )
     return harvest
+
+
+def _source(file: File) -> Source:
+    path = f"{file.folder}/{file.name}"
+    return Source(path, file.source_type, file.size, file.modified_ns, file.moved_to, bool(file.read_before))
+
+
+def _store(run: Run, files: list[File], harvest: Harvest, before: int) -> None:
+    """Add the signals that are new, and then see to the journals that were moved or corrected."""
+    ledger, rows = run.ledger, harvest.signals
+    aliases = former.targets(ledger, [row[1] for row in rows]) if former.any_exist(ledger) else {}
+    added = stored.add(ledger, [row for row in rows if row[1] not in aliases] if aliases else rows, harvest.records)
+    said, are_all_new = defaultdict(set), added == len(rows)
+    for row in rows:
+        said[row[0]].add(aliases.get(row[1], row[1]))
+    for file, result in zip(files, harvest.results, strict=True):
+        if file.source_type != "journal":
+            continue
+        if not are_all_new:
+            revisions.follow_moves(ledger, file.n, said[file.n])
+        if file.read_before and not result.error:
+            _withdraw(run, file, said[file.n], result.runs)
+        if result.leans_on_path:
+            revisions.drop_repeats(ledger, file, before, run.now)
+
+
+def _withdraw(run: Run, file: File, said: set[str], runs: Collection[str]) -> None:
+    """Stop counting what a run no longer says. A later run that writes over the file takes nothing back."""
+    ledger, source, old = run.ledger, _source(file), revisions.of_file(run.ledger, file.n)
+    revisions.set_withdrawn(ledger, [it.id for it in old if it.withdrawn_at and it.id in said], None)
+    unsaid = {
+        it.id for it in old if it.counts and it.id not in said and source.run_of(it.run_id, it.seen_at, it.day) in runs
+    }
+    if unsaid:
+        # A decision rests on the signals that it names, and outranks every pass.
+        unsaid -= decisions.decided(ledger, unsaid)
+        revisions.set_withdrawn(ledger, unsaid, run.now)
+        run.counters["signals_withdrawn"] += len(unsaid)
 
 
 def _sift(run: Run, harvest: Harvest, stones: Tombstones) -> set[int]:
@@ -100,7 +149,7 @@ def _outcomes(run: Run, files: list[File], harvest: Harvest, moves: dict[Path, F
     now_ns, installed_ns = (
         datetime.fromisoformat(at).timestamp() * 1e9 for at in (run.now, run.ledger.get("created_at"))
     )
-    for file, (skill, skipped, error) in zip(files, harvest.results, strict=True):
+    for file, (skill, skipped, error, *_) in zip(files, harvest.results, strict=True):
         moved_to = file.moved_to
         if file.source_type == "intake" and not moved_to and (place := _destination(run, file, error, moves)):
             moves[place] = file
@@ -117,6 +166,7 @@ def _outcomes(run: Run, files: list[File], harvest: Harvest, moves: dict[Path, F
         else:
             counters["intake_consumed"] += 1
         if skipped:
+            counters["times_corrected"] += skipped.get(FUTURE_TIME, 0) * (not file.read_before)
             counters["items_skipped"] += sum(count for reason, count in skipped.items() if "is kept" not in reason)
     return outcomes
 

@@ -1,14 +1,13 @@
 """What a run writes for others: its Action Journal and its DecisionRecords."""
 
 import hashlib
-import os
 import platform
 from collections.abc import Iterator
 
 import msgspec
 
 from elephas_dagster import clock
-from elephas_dagster.layout import private, write_whole
+from elephas_dagster.layout import append_lines, write_whole
 from elephas_dagster.ontology import SKILL, Json
 from elephas_dagster.passes import okrs
 from elephas_dagster.passes.run import Run
@@ -27,6 +26,8 @@ _TOLD = {
     "items_skipped": "items skipped",
     "signals_erased": "signals erased",
     "signals_created": "new signals",
+    "signals_withdrawn": "signals withdrawn by corrected journals",
+    "times_corrected": "times in the future set back",
     "candidates_created": "new candidates",
     "identities_merged": "records merged",
     "identities_flagged": "pairs flagged for review",
@@ -84,6 +85,12 @@ def record(run: Run, *, succeeded: bool) -> None:
 def note(run: Run, kind: str, description: str) -> None:
     """Log something that Elephas did to its own files."""
     _log(run, [{"decision_type": kind, "description": description}])
+
+
+def tell(run: Run, kind: str, text: str) -> None:
+    """Log something that Elephas did to its own files, and give the caller notice of it."""
+    run.notices.append(text)
+    note(run, kind, text)
 
 
 def _journal(run: Run, ended: str, measured: okrs.Okrs, succeeded: bool) -> Json:
@@ -167,10 +174,4 @@ def _log(run: Run, records: list[Json]) -> None:
     common = {"timestamp": run.now, "skill_id": SKILL, "skill_version": run.config.skill_version, "evidence_refs": []}
     common |= {"outcome": "applied", "confidence": "high", "side_effects": "chronicle_write", "decided_by": "auto"}
     lines = msgspec.json.Encoder().encode_lines([{"decision_id": new_id("dec"), **common, **it} for it in records])
-    with open(run.root.decisions, "a+b", opener=private) as file:
-        # A crash can leave half a line, which must not swallow the next.
-        if file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n":
-            lines = b"\n" + lines
-        file.write(lines)
-        file.flush()
-        os.fsync(file.fileno())
+    append_lines(run.root.decisions, lines)

@@ -16,8 +16,7 @@ from elephas_dagster.identity.traits import CITY, EMPLOYER, Traits, blocks, coun
 from elephas_dagster.layout import Root
 from elephas_dagster.ontology import OWNER, OWNER_RECORD
 from elephas_dagster.rows import Cluster
-from elephas_dagster.scoring import decode_tally
-from elephas_dagster.store import clusters, decisions, signals, weave
+from elephas_dagster.store import clusters, decisions, revisions, signals, weave
 from elephas_dagster.store.ledger import Ids, Ledger
 from elephas_dagster.store.projection import decode_record
 
@@ -48,6 +47,7 @@ class Matching:
         self.traits: dict[str, Traits] = {}
         self.sightings: dict[str, int] = {}  # of the candidates, which are the records that the ledger has
         self.settled: dict[str, str] = {}
+        self.withdrawn = revisions.withdrawn_candidates(ledger)
         self._load(fresh if fresh is None else {*fresh, *self.regrouped})
         outsiders = {WEAVE + key: traits_of(record, self.region) for key, record in weave.people(root).items()}
         self.traits |= outsiders if fresh is None else self._load_neighbours({OWNER, *context}, outsiders)
@@ -64,16 +64,18 @@ class Matching:
         ]
         apart = [(split.subjects, split.others) for split in decisions.standing(ledger, "unmerge", "distinct")]
         # A challenger's run counts for nothing, so it must not bridge two records either.
-        joined = {end for join in together for end in join[:2]} | {OWNER_CANDIDATE}
+        joined = {end for join in together for end in join[:2]} | {OWNER_CANDIDATE} | self.withdrawn
         self.inert = {key: self.traits.pop(key) for key, n in self.sightings.items() if not n and key not in joined}
         self.resolver = Resolver(config.identity.auto_merge_threshold, config.identity.flag_review_threshold)
-        self.groups = self.resolver.resolve(self.traits, self.settled, together, apart, self._background(fresh is None))
+        doubted = [(undo.subjects, undo.others) for undo in decisions.undone_merges(ledger)]
+        background = self._background(fresh is None)
+        self.groups = self.resolver.resolve(self.traits, self.settled, together, apart, background, doubted)
 
     def _load(self, ids: Ids) -> None:
-        for key, body, evidence in clusters.scored_records(self.ledger, ids):
+        for key, record, evidence in clusters.scored_records(self.ledger, ids, self.withdrawn):
             key = intern(key)
-            self.traits[key] = traits_of(decode_record(body), self.region)
-            self.sightings[key] = decode_tally(evidence).signals
+            self.traits[key] = traits_of(record, self.region)
+            self.sightings[key] = evidence.signals
 
     def _load_neighbours(self, context: set[str], outsiders: dict[str, Traits]) -> dict[str, Traits]:
         """Returns the outsiders that are near enough to matter."""

@@ -8,7 +8,17 @@ from contextlib import ExitStack, contextmanager, suppress
 from elephas_dagster import config
 from elephas_dagster.layout import Root
 from elephas_dagster.ontology import Depth
-from elephas_dagster.passes import deciding, erasing, journaling, retention, takeover
+from elephas_dagster.passes import (
+    deciding,
+    erasing,
+    journaling,
+    rehearsal,
+    retention,
+    safekeeping,
+    takeover,
+    timekeeping,
+    upgrading,
+)
 from elephas_dagster.passes.capturing import events, knowledge, memories, profile
 from elephas_dagster.passes.clustering import identity_clusters
 from elephas_dagster.passes.embedding import embeddings, fact_embeddings
@@ -19,51 +29,84 @@ from elephas_dagster.passes.promoting import facts
 from elephas_dagster.passes.publishing import chronicle, head_start
 from elephas_dagster.passes.run import Change, Run
 from elephas_dagster.passes.scoring import candidates
-from elephas_dagster.store import restoring
+from elephas_dagster.store import claims, restoring, times
 from elephas_dagster.store.ledger import Ledger, explained
 from elephas_dagster.store.lock import write_lock
 
 Stage = Callable[[Run], Change]
 DERIVE: tuple[Stage, ...] = intake, signals, events, memories, knowledge, candidates, identity_clusters, facts, profile
+PUBLISH: tuple[Stage, ...] = *DERIVE, inferences, chronicle
+# These may download a model and take long, so they run once the lock is given up.
+UNLOCKED: tuple[Stage, ...] = embeddings, fact_embeddings
 UNPUBLISHED: tuple[Stage, ...] = *DERIVE, embeddings
-CONSOLIDATE: tuple[Stage, ...] = *DERIVE, inferences, chronicle, embeddings, fact_embeddings
-ERASE: tuple[Stage, ...] = *DERIVE, erasing.scrub, *CONSOLIDATE, erasing.finish
+CONSOLIDATE: tuple[Stage, ...] = *PUBLISH, *UNLOCKED
+ERASE: tuple[Stage, ...] = *DERIVE, erasing.scrub, *PUBLISH, erasing.finish
 EVERY_STAGE: tuple[Stage, ...] = journals, *CONSOLIDATE
 
 
 @contextmanager
 def writing(root: Root, command: str, holder: str | None = None) -> Iterator[Run]:
-    """Hold the lock for one run. `holder` is what another writer is told of it."""
-    with ExitStack() as stack:
-        stack.enter_context(explained(root))
+    """Hold the lock for one run, until it ends or calls `release`. `holder` is what another writer is told of it."""
+    with explained(root), ExitStack() as opened, ExitStack() as locked:
         root.create()
-        settings = config.load(root)
-        stack.enter_context(write_lock(root, holder or command))
+        locked.enter_context(write_lock(root, holder or command))
         restoring.finish(root)
-        run = Run(root, settings, stack.enter_context(Ledger(root.ledger)), command)
-        try:
-            imported = takeover.ensure_ours(run)
-            deciding.drain(run)
-            if erasing.is_unfinished(root, run.ledger):
-                perform(run, ERASE)
-            elif imported:
-                perform(run, CONSOLIDATE)
-            yield run
-            retention.clear_old(run)
-        except Exception:
-            # Whatever stopped the run may stop this too, and is the error worth showing.
-            with suppress(OSError, sqlite3.Error):
-                journaling.record(run, succeeded=False)
-            raise
-        journaling.record(run, succeeded=True)
+        ledger = opened.enter_context(Ledger(root.ledger))
+        run = Run(root, config.load(root), ledger, command, now=times.present(ledger), release=locked.close)
+        locked.enter_context(_recorded(run))
+        _prepare(run)
+        yield run
+
+
+@contextmanager
+def _recorded(run: Run) -> Iterator[None]:
+    try:
+        yield
+        retention.clear_old(run)
+    except Exception:
+        # Whatever stopped the run may stop this too, and is the error worth showing.
+        with suppress(OSError, sqlite3.Error):
+            journaling.record(run, succeeded=False)
+        raise
+    journaling.record(run, succeeded=not run.has_failed())
+
+
+def _prepare(run: Run) -> None:
+    """Put right whatever an older release, a loss, a crash or a wrong clock has left, and apply the queue."""
+    ledger = run.ledger
+    if is_upgraded := upgrading.is_due(ledger):
+        upgrading.upgrade(run)
+    is_taken_over = takeover.ensure_ours(run)
+    is_recovered = safekeeping.ensure_in_step(run)
+    if is_taken_over:
+        safekeeping.name_losses(run, [f"the words of a claim ({it})" for it in claims.without_wording(ledger)])
+    drain(run)
+    is_set_back = timekeeping.ensure_sound(run)
+    if erasing.is_unfinished(run.root, ledger):
+        perform(run, ERASE)
+    elif is_upgraded or is_taken_over or is_recovered or is_set_back:
+        perform(run, PUBLISH)
+
+
+def drain(run: Run) -> int:
+    """Apply the queued decisions, each as an immediate pass would."""
+    depth, rederive = run.depth, run.rederive
+    run.depth, run.rederive = Depth.IMMEDIATE, False
+    count = deciding.drain(run)
+    run.depth, run.rederive = depth, rederive
+    rehearsal.discard(run.root)
+    return count
 
 
 def complete(run: Run, stages: Sequence[Stage]) -> None:
     """Run stages, and then again for any decisions that were queued meanwhile."""
-    perform(run, stages)
-    while deciding.drain(run):
+    perform(run, [stage for stage in stages if stage not in UNLOCKED])
+    depth = run.depth
+    while drain(run):
         run.depth, run.rederive = Depth.IMMEDIATE, False
-        perform(run, CONSOLIDATE if chronicle in stages else UNPUBLISHED)
+        perform(run, PUBLISH if chronicle in stages else DERIVE)
+    run.depth = depth
+    perform(run, [stage for stage in stages if stage in UNLOCKED])
 
 
 def perform(run: Run, stages: Sequence[Stage]) -> Change:
@@ -76,6 +119,8 @@ def perform(run: Run, stages: Sequence[Stage]) -> Change:
         with ExitStack() as ahead:
             for number, stage in enumerate(stages, 1):
                 run.progress(stage.__name__, 0, 0)
+                if stage in UNLOCKED:
+                    run.release()
                 change = stage(run)
                 if stage is candidates and candidates not in stages[number:] and chronicle in stages[number:]:
                     ahead.enter_context(head_start(run))

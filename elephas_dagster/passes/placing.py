@@ -13,18 +13,17 @@ from elephas_dagster.ontology import OWNER, Record
 from elephas_dagster.passes.matching import OWNER_CANDIDATE, WEAVE, Matching
 from elephas_dagster.passes.run import Run
 from elephas_dagster.rows import Cluster, Member
-from elephas_dagster.scoring import Tally, combined, decode_tally
+from elephas_dagster.scoring import Tally, combined
 from elephas_dagster.store import clusters, facts, weave
 from elephas_dagster.store.ledger import encode
-from elephas_dagster.store.projection import decode_record
 
 
 class Placing:
     def __init__(self, run: Run, matching: Matching, groups: Sequence[Group]) -> None:
         self.run, self.ledger, self.matching, self.groups = run, run.ledger, matching, groups
         keys = sorted([key for group in groups for key in group.members])
-        found = clusters.scored_records(self.ledger, keys)
-        self.scored = {key: (decode_record(body), decode_tally(evidence)) for key, body, evidence in found}
+        found = clusters.scored_records(self.ledger, keys, matching.withdrawn)
+        self.scored = {key: (record, evidence) for key, record, evidence in found}
         self.before = {member.candidate: member for member in clusters.memberships(self.ledger, keys)}
         self.old = {cluster.id: cluster for cluster in clusters.anchored_at(self.ledger, keys)}
         self.anchored: dict[str, list[Cluster]] = defaultdict(list)

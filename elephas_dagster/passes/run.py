@@ -38,6 +38,8 @@ class Run:
     rederive: bool = False
     discreet: bool = False  # its caller keeps records that an erasure cannot reach
     progress: Progress = lambda stage, done, total: None
+    release: Callable[[], None] = lambda: None  # records the run and gives up the lock; once is enough
+    has_failed: Callable[[], bool] = lambda: False  # for a caller that keeps the errors of stages to itself
     id: str = field(default_factory=lambda: new_id("r"))
     now: str = field(default_factory=clock.now)
     counters: Counter[str] = field(default_factory=Counter)

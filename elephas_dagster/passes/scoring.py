@@ -7,7 +7,7 @@ from elephas_dagster.ontology import TIERS
 from elephas_dagster.passes.run import PREVIEW, Change, Run
 from elephas_dagster.rows import Candidate
 from elephas_dagster.scoring import Tally, decode_tally, tally
-from elephas_dagster.store import signals
+from elephas_dagster.store import clusters, signals
 from elephas_dagster.store.ledger import encode
 from elephas_dagster.store.projection import decode_record
 
@@ -33,6 +33,9 @@ def candidates(run: Run) -> Change:
         ledger.mark("identity", [row.id for row in changed] if old or after else None)
         # A record that only challengers had seen was left out of matching until now.
         ledger.mark("release", [row.id for row in changed if row.id in old and old[row.id].evidence == NO_EVIDENCE])
+        # One that has lost all its evidence may have been what held its cluster together.
+        emptied = [row.id for row in changed if row.id in old and row.evidence == NO_EVIDENCE]
+        ledger.mark("release", clusters.companions(ledger, emptied))
         if (newest := signals.newest(ledger)) != after:
             ledger.set("scored", newest)
             ledger.touch()

@@ -12,6 +12,7 @@ from elephas_dagster.store import foreign, publisher
 from elephas_dagster.text import digest
 
 ROWS = "rows.json"
+_LOST = "Only a backup has the list of runs, and the history behind --known-at."
 _CRON = (
     "Remove the original's three cron jobs, which can no longer write to it: elephas:ingest, elephas:deep and "
     "elephas:update. Remove them where they were added: with `openclaw cron`, or with `crontab -e`."
@@ -28,6 +29,8 @@ def ensure_ours(run: Run) -> bool:
         finally:
             shutil.rmtree(root.staging / "found", ignore_errors=True)
     if not ledger.get("initialized"):
+        if not imported:
+            finding.processed_intake(run)
         journaling.note(run, "initialization", f"Created the ledger in {root.home}.")
         ledger.set("initialized", run.now)
     return imported
@@ -49,7 +52,7 @@ def _take_over(run: Run) -> bool:
                     "move that away. To start again from the journals, move both away."
                 ) from None
             root.adopted.mkdir(0o700, exist_ok=True)
-            _tell(
+            journaling.tell(
                 run, "repair", f"{root.chronicle} was damaged ({cause}). It is built again, and kept in {copy(kept)}."
             )
         if found and found.tables:
@@ -62,9 +65,11 @@ def _take_over(run: Run) -> bool:
                 ", ".join(f"{table} {len(rows)}" for table, rows in sorted(found.tables.items()) if rows) or "no rows"
             )
             if found.builder:
-                _tell(run, "recovery", f"Recovered the ledger from {root.chronicle}, of which {kept} has a copy.")
+                journaling.tell(
+                    run, "recovery", f"Recovered the ledger from {root.chronicle}, of which {kept} has a copy. {_LOST}"
+                )
             else:
-                _tell(run, "adoption", f"Adopted {root.chronicle} ({rows}). {kept} has a copy. {_CRON}")
+                journaling.tell(run, "adoption", f"Adopted {root.chronicle} ({rows}). {kept} has a copy. {_CRON}")
             return True
     ledger.touch()
     return False
@@ -85,8 +90,3 @@ def _import(run: Run, found: foreign.Contents, fingerprint: str | None) -> None:
         ledger.set("erasures", 0)
         ledger.set("fingerprint", fingerprint)
         ledger.touch()
-
-
-def _tell(run: Run, kind: str, text: str) -> None:
-    run.notices.append(text)
-    journaling.note(run, kind, text)

@@ -23,6 +23,7 @@ from elephas_dagster.reading.values import (
 
 UNREAD_TIME = "a time that cannot be read (the item is kept)"
 UNREAD_CONFIDENCE = "a confidence that cannot be read (the item is kept)"
+FUTURE_TIME = "a time in the future (the item is kept, as of when it was written)"
 _JOURNAL_TYPES = ("Observation", "Action", "Research")
 # What an item may say of its own sighting.
 SIGHTING = frozenset((*spellings.OWN_SEEN_AT, *spellings.OWN_SKILL, "provenance", "signal_id"))

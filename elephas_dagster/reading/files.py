@@ -1,15 +1,16 @@
 """Reads one input file."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, tzinfo
 from functools import lru_cache
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from elephas_dagster import clock, lenient
 from elephas_dagster.ontology import SKILL, Json, Predicate, Signal
 from elephas_dagster.reading import logs
-from elephas_dagster.reading.envelope import Envelope
+from elephas_dagster.reading.envelope import FUTURE_TIME, Envelope
 from elephas_dagster.reading.finder import Finder
 from elephas_dagster.reading.signals import SignalMaker
 from elephas_dagster.reading.values import skill_name
@@ -26,6 +27,7 @@ class Source(NamedTuple):
     size: int
     modified_ns: int
     moved_to: str | None = None
+    read_before: bool = False
 
     @property
     def day(self) -> str | None:
@@ -43,6 +45,14 @@ class Source(NamedTuple):
         named = self.source_type == "journal" and len(parts) > 2 and not _DAY.fullmatch(parts[1])
         return skill_name(parts[1] if named else "")
 
+    def run_of(self, run_id: str | None, seen_at: str, day: str) -> str | None:
+        """Tell the runs apart that may have written this file. None where nothing does so surely."""
+        if run_id:
+            # A skill may give all its runs one id, and write each over the last.
+            return run_id if self.day else f"{run_id} {day}"
+        is_shared = self.is_log or _DAY.fullmatch(PurePosixPath(self.path).stem)
+        return None if is_shared else seen_at
+
 
 class Reading(NamedTuple):
     skill: str
@@ -50,6 +60,8 @@ class Reading(NamedTuple):
     records: dict[str, str]
     skipped: dict[str, int]
     error: str | None = None  # why the file, or a line of a log, is unreadable
+    runs: Collection[str] = ()  # those that it tells of, each as `Source.run_of` gives it
+    leans_on_path: bool = False  # whether the same file in another place would give its signals other ids
 
 
 def day_in(path: str) -> str | None:
@@ -57,7 +69,7 @@ def day_in(path: str) -> str | None:
     return found[0] if found and _is_day(found[0]) else None
 
 
-def read_file(root: str, source: Source, zone: tzinfo, registry: Mapping[str, Predicate]) -> Reading:
+def read_file(root: str, source: Source, zone: tzinfo, registry: Mapping[str, Predicate], now: str) -> Reading:
     limit = MAX_LOG_BYTES if source.is_log else MAX_BYTES
     if source.size > limit:
         return Reading(source.skill, [], {}, {}, f"larger than the limit of {limit >> 20} MB")
@@ -68,7 +80,17 @@ def read_file(root: str, source: Source, zone: tzinfo, registry: Mapping[str, Pr
         return Reading(source.skill, [], {}, {})
     except OSError as error:
         return Reading(source.skill, [], {}, {}, f"{CLOSED}: {error.strerror}")
-    return read(data, source, zone, registry)
+    return _not_after(read(data, source, zone, registry), source, zone, now)
+
+
+def _not_after(reading: Reading, source: Source, zone: tzinfo, now: str) -> Reading:
+    """Give a signal from the future the time of its file, so that it cannot outrank all that comes later."""
+    for place, signal in enumerate(reading.signals):
+        if clock.is_ahead(signal.seen_at, now):
+            written = min(clock.of_file(source.modified_ns), now)
+            reading.signals[place] = signal._replace(seen_at=written, day=clock.local_day(written, zone))
+            reading.skipped[FUTURE_TIME] = reading.skipped.get(FUTURE_TIME, 0) + 1
+    return reading
 
 
 def read(data: bytes, source: Source, zone: tzinfo, registry: Mapping[str, Predicate]) -> Reading:
@@ -76,6 +98,7 @@ def read(data: bytes, source: Source, zone: tzinfo, registry: Mapping[str, Predi
     finder, outer, is_intake = Finder(zone, maker.skipped), _envelope(source, zone), source.source_type == "intake"
     errors: list[str] = []
     first: Json = {}
+    silent: list[Envelope] = []  # of the documents that observe nothing
     try:
         for document in _flattened(logs.entries(data, errors) if source.is_log else lenient.documents(data)):
             if type(document) is not dict:
@@ -83,6 +106,8 @@ def read(data: bytes, source: Source, zone: tzinfo, registry: Mapping[str, Predi
                 continue
             first = first or document
             found = finder.document(document, outer, is_signal=is_intake)
+            if not found:
+                silent.append(outer.within(document, zone))
             # Our own Action Journals are not input, wherever they lie.
             maker.add(found if is_intake else [seen for seen in found if seen.envelope.skill != SKILL])
     except lenient.UnreadableError as cause:
@@ -92,7 +117,9 @@ def read(data: bytes, source: Source, zone: tzinfo, registry: Mapping[str, Predi
         errors.append(next(iter(maker.skipped), "no signal in the file"))
     error = f"{errors[0]} (and {len(errors) - 1:,} more)" if len(errors) > 1 else errors[0] if errors else None
     skill = signals[0].skill if signals else outer.within(first, zone).skill
-    return Reading(skill, signals, maker.records, dict(maker.skipped), error)
+    told: list[Signal | Envelope] = [*signals, *silent] if source.read_before else []
+    runs = {run for it in told if (run := source.run_of(it.run_id, it.seen_at, it.day))}
+    return Reading(skill, signals, maker.records, dict(maker.skipped), error, runs, maker.leans_on_path)
 
 
 def _flattened(values: Iterable[Any]) -> Iterator[Any]:

@@ -39,6 +39,7 @@ class SignalMaker:
         self.signals: dict[str, Signal] = {}
         self.records: dict[str, str] = {}
         self.skipped: Counter[str] = Counter()
+        self.leans_on_path = False
 
     def add(self, observations: list[Observation]) -> None:
         """The observations of one journal, whose relationships may name its entities."""
@@ -155,6 +156,7 @@ class SignalMaker:
         said = payload if seen.body is item and SIGHTING.isdisjoint(item) else _encode(_said(seen)).decode()
         # A copy has the same id, wherever it lies. The path serves only where nothing else tells runs apart.
         run = f"{envelope.origin}\0{envelope.seen_at}" if envelope.dated else envelope.origin or self.path
+        self.leans_on_path |= not (envelope.named and (envelope.dated or envelope.origin))
         about = subject if seen.holder else ""
         key = f"{envelope.skill}\0{run}\0{envelope.counts}\0{confidence}\0{relevance}\0{seen.kind}\0{about}\0{said}"
         signal = Signal(

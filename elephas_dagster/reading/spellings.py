@@ -3,7 +3,7 @@
 To teach Elephas a new one, add it here and raise READER_VERSION, so that old files are read again.
 """
 
-READER_VERSION = 1
+READER_VERSION = 2
 
 # Objects, or lists of them, that may hold the lists below, at any depth.
 CONTAINERS = ("decision", "decisions", "payload", "content", "result", "data")

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from elephas_dagster import clock
+from elephas_dagster.ontology import DEFAULT_ANIMA
 
 CLAIM = "claim"  # the predicate of a claim's fact
 RECALL = "recall"  # under this id, the record of use tells that recall was asked
@@ -63,6 +64,7 @@ class Wording(Struct, frozen=True):
     text: str
     by: str
     corrects: bool
+    anima: str = DEFAULT_ANIMA  # to which it was told
 
 
 class Claim(Struct, frozen=True):

@@ -46,21 +46,21 @@ _IMPLIED = (
 
 def objection(asked: Sentence, text: str, topic: str, is_kind: IsKind, *, ended: bool = False) -> str | None:
     """Why the claim is no answer, or None if one of its clauses is."""
-    found = [_objection(asked, clause, concepts(topic), is_kind, ended) for clause in _clauses(text)]
+    found = [_objection(asked, clause, concepts(topic), is_kind, ended) for clause in clauses(text)]
     return min(found, key=lambda it: (it is not None, "nothing of" in (it or "")), default="it says nothing")
 
 
-def _clauses(text: str) -> Iterator[str]:
+def clauses(text: str) -> Iterator[str]:
     """One that begins with its verb takes the subject of the one before."""
     subject = ""
     for clause in filter(None, map(str.strip, _CLAUSE.split(text))):
         if subject and clause[0].islower() and not re.match(r"(?:i|my|we|our)\b", clause):
             clause = f"{subject} {clause}"
-        subject = " ".join(_subject(read(clause))[0])
+        subject = " ".join(subject_of(read(clause))[0])
         yield _REJECTED.sub(lambda it: it[1] or "", clause)
 
 
-def _subject(said: Sentence) -> tuple[Sequence[str], str]:
+def subject_of(said: Sentence) -> tuple[Sequence[str], str]:
     """The words before the verb, and the verb. There are none if no verb is seen, as in a bare note."""
     if said.words[:1] in (("i",), ("we",)):
         return said.words[:1], ""
@@ -68,6 +68,10 @@ def _subject(said: Sentence) -> tuple[Sequence[str], str]:
     # A plural noun looks like a verb, until the real one follows.
     at = next((at for at in verbs[:2] if said.words[at] in ("is", "are", "was", "were")), verbs[0] if verbs else 0)
     return said.words[:at], said.words[at] if at else ""
+
+
+def is_past(said: Sentence) -> bool:
+    return said.past or bool(_PAST.search(said.text))
 
 
 def _objection(asked: Sentence, clause: str, topic: frozenset[str], is_kind: IsKind, ended: bool) -> str | None:
@@ -92,8 +96,7 @@ def _objection(asked: Sentence, clause: str, topic: frozenset[str], is_kind: IsK
     if (said.concepts & _HEDGES) - asked.concepts or (_MODAL.search(clause) and not _MODAL.search(asked.text)):
         return "it is only a wish or a guess"
     either = asked.words[:1] == ("have",) or "ever" in asked.words
-    past = ended or said.past or bool(_PAST.search(said.text))
-    if (not either and past != (asked.past or bool(_PAST.search(asked.text)))) or said.future != asked.future:
+    if (not either and (ended or is_past(said)) != is_past(asked)) or said.future != asked.future:
         return "it is about another time"
     if asked.asks not in ("whether", "") and not _has_answer(asked, clause, news):
         return f"it does not say {asked.asks.replace('amount', 'how much')}"
@@ -103,7 +106,7 @@ def _objection(asked: Sentence, clause: str, topic: frozenset[str], is_kind: IsK
 def _same_subject(asked: Sentence, said: Sentence, topic: frozenset[str]) -> bool:
     if not {"he", "she", "they", "his", "her", "their", "you", "your"}.isdisjoint(asked.words):
         return False
-    (subject, verb), about_me = _subject(said), not {"i", "we"}.isdisjoint(asked.words)
+    (subject, verb), about_me = subject_of(said), not {"i", "we"}.isdisjoint(asked.words)
     if subject in (("i",), ("we",)):
         # "I have a dog named Rex" tells the dog's name, and not mine.
         held = "have" in said.words and asked.concepts != concepts("name")

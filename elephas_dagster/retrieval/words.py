@@ -91,18 +91,18 @@ def index_terms(text: str) -> list[str]:
 def has_numbers_of(asked: Sequence[str], told: Sequence[str]) -> bool:
     """Whether some words have the numbers of others in the same order, and each beside the same word."""
     asked, told = ([stem(word) for word in text if word not in STOP] for text in (asked, told))
-    numbers = [word for word in asked if _is_number(word)]
+    numbers = [word for word in asked if is_number(word)]
     remaining = iter(told)
     if not all(number in remaining for number in numbers):
         return False
-    if sum(map(_is_number, told)) < 2:
+    if sum(map(is_number, told)) < 2:
         return True
     # With several numbers about, "2 dogs" must not be answered by "2 cats and 3 dogs".
     pairs = set(pairwise(told))
-    return all(pair in pairs for pair in pairwise(asked) if _is_number(pair[0]) and not _is_number(pair[1]))
+    return all(pair in pairs for pair in pairwise(asked) if is_number(pair[0]) and not is_number(pair[1]))
 
 
-def _is_number(word: str) -> bool:
+def is_number(word: str) -> bool:
     return word in _SPELLED_NUMBERS or any(map(str.isdigit, word))
 
 

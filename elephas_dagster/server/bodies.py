@@ -66,6 +66,7 @@ class Assertion(Decision):
     valid_until: Time | None = None
     confidence: Tier | None = None
     supersedes: Annotated[list[Name], Field(max_length=100)] = []
+    anima_id: Name | None = None
 
 
 class Invalidation(Reasoned):
@@ -77,10 +78,12 @@ class Claim(Decision):
     topic: Name
     text: Text
     lens: Lens | None = None
+    anima_id: Name | None = None
 
 
 class Withdrawal(Reasoned):
     topic: Name = Field(description="A topic, or the id of one claim.")
+    anima_id: Name | None = None
 
 
 class Promotion(Reasoned):

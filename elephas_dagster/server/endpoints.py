@@ -101,7 +101,7 @@ def why(visit: Visiting, target: Name, limit: Limit = 50) -> Trail:
 @_route("POST", "/recall")
 def recall(visit: Visiting, body: bodies.Recall) -> Recalled:
     """The few things that bear on a question, and whether they answer it."""
-    return api.recall(visit.root, **body.model_dump())
+    return api.recall(visit.root, **body.model_dump(), by="agent")
 
 
 @_route("POST", "/extract", response_model=make_dataclass("Event", get_type_hints(Event).items()))
@@ -154,10 +154,15 @@ def timeline(
 
 @_route("GET", "/claims")
 def list_claims(
-    visit: Visiting, lens: Lens | None = None, status: ClaimStatus | None = None, limit: Limit = 100, offset: Offset = 0
+    visit: Visiting,
+    lens: Lens | None = None,
+    status: ClaimStatus | None = None,
+    limit: Limit = 100,
+    offset: Offset = 0,
+    anima_id: Name | None = None,
 ) -> Page[ClaimView]:
-    """The owner's claims, the newest first."""
-    return api.list_claims(visit.root, lens, status, limit, offset)
+    """The owner's claims, the newest first. Those that are forgotten are refused."""
+    return api.list_claims(visit.root, lens, status, limit, offset, by="agent", anima_id=anima_id)
 
 
 @_route("GET", "/reviews")

@@ -14,7 +14,7 @@ from elephas_dagster.api.candidates import Tier
 from elephas_dagster.api.querying import DEEPEST
 from elephas_dagster.api.upkeep import Stats
 from elephas_dagster.retrieval.records import Lens
-from elephas_dagster.server.mcp_reading import Limit, Reading, Text, Time, need
+from elephas_dagster.server.mcp_reading import Anima, Limit, Reading, Text, Time, need
 from elephas_dagster.server.mcp_writer import Pass, Writer
 
 LONGEST_WAIT_MS = 30_000
@@ -67,6 +67,7 @@ class Changing:
             confidence=confidence,
             supersedes=supersedes,
             source_root=self.source_root,
+            anima_id=self.reading.bound_anima,
         )
 
     def change_claim(
@@ -79,15 +80,17 @@ class Changing:
             Field(description="identity: who they are. world: what is around them. pulse: now. journey: their past."),
         ] = None,
         reason: Text = "",
+        anima_id: Anima = None,
     ) -> Outcome:
         """Keep what the owner says of themselves. remember: add `text` to a topic. correct: replace the topic's claims
         with `text`. forget: keep them out of recall. dispute: mark them as doubted.
         Never store what you only recalled or guessed."""
         # The graph holds no wording of a claim, so there is no need to wait for a new one.
+        options = {"publish": False, "anima_id": self.reading.anima(anima_id)}
         if action in ("remember", "correct"):
             state = api.remember if action == "remember" else api.correct
-            return self._as_agent(state, topic=topic, text=need(text, "text", action), lens=lens, publish=False)
-        return self._as_agent(api.forget if action == "forget" else api.dispute, topic, reason, publish=False)
+            return self._as_agent(state, topic=topic, text=need(text, "text", action), lens=lens, **options)
+        return self._as_agent(api.forget if action == "forget" else api.dispute, topic, reason, **options)
 
     def decide(
         self,

@@ -8,13 +8,14 @@ from pydantic import Field
 from elephas_dagster import api
 from elephas_dagster.api.querying import DEEPEST, FACTS_EACH
 from elephas_dagster.api.views import Page
-from elephas_dagster.retrieval.records import ClaimStatus, Lens
+from elephas_dagster.retrieval.records import Lens
 
 Text = Annotated[str, Field(max_length=20_000)]
 Time = Annotated[str | None, Field(max_length=100, description="An ISO 8601 date or time.")]
 Limit = Annotated[int, Field(ge=1, le=200)]
 Offset = Annotated[int, Field(ge=0, le=10**9)]
-Anima = Annotated[Text | None, Field(description="Whose conversations to search. Leave it out for your own.")]
+Visible = Literal["active", "disputed", "superseded"]
+Anima = Annotated[Text | None, Field(description="Whose conversations and claims. Leave it out for your own.")]
 
 
 def need(value: str | None, name: str, purpose: str) -> str:
@@ -29,7 +30,7 @@ class Reading:
     root: api.Root
     bound_anima: str | None
 
-    def _anima(self, asked: str | None) -> str | None:
+    def anima(self, asked: str | None) -> str | None:
         if self.bound_anima and asked and asked != self.bound_anima:
             raise api.ElephasError(f"This server is bound to the anima {self.bound_anima!r}, and can see no other.")
         return self.bound_anima or asked
@@ -40,7 +41,7 @@ class Reading:
         limit: Limit = 5,
         query_variants: Annotated[tuple[Text, ...], Field(max_length=8, description="Other wordings of it.")] = (),
         topic: Annotated[Text | None, Field(description="Only claims on this topic.")] = None,
-        status: ClaimStatus | None = None,
+        status: Visible | None = None,
         mode: Annotated[Literal["search", "inventory"], Field(description="inventory lists the topics.")] = "search",
         as_of: Time = None,
         diagnostics: Annotated[bool, Field(description="Explain the match or the miss.")] = False,
@@ -52,7 +53,7 @@ class Reading:
         return api.recall(
             self.root,
             need(query, "query", "A search") if mode == "search" else query,
-            anima_id=self._anima(anima_id),
+            anima_id=self.anima(anima_id),
             limit=limit,
             query_variants=query_variants,
             topic=topic,
@@ -60,6 +61,7 @@ class Reading:
             mode=mode,
             as_of=as_of,
             diagnostics=diagnostics,
+            by="agent",
         )
 
     def inject(
@@ -69,7 +71,7 @@ class Reading:
         anima_id: Anima = None,
     ) -> object:
         """Get the memories most worth having in mind, as cited text within a budget. Use it when a task begins."""
-        pack = api.inject(self.root, anima_id=self._anima(anima_id), query=query, budget_tokens=budget_tokens)
+        pack = api.inject(self.root, anima_id=self.anima(anima_id), query=query, budget_tokens=budget_tokens)
         return pack.as_prompt() if pack else "Memory has nothing for this."
 
     def query(
@@ -123,10 +125,15 @@ class Reading:
         return Page(stale[offset : offset + limit], len(stale))
 
     def claims(
-        self, lens: Lens | None = None, status: ClaimStatus | None = None, limit: Limit = 20, offset: Offset = 0
+        self,
+        lens: Lens | None = None,
+        status: Visible | None = None,
+        limit: Limit = 20,
+        offset: Offset = 0,
+        anima_id: Anima = None,
     ) -> object:
         """List what the owner has said of themselves, the newest first. By default, the active and disputed claims."""
-        return api.list_claims(self.root, lens, status, limit, offset)
+        return api.list_claims(self.root, lens, status, limit, offset, by="agent", anima_id=self.anima(anima_id))
 
     def reviews(
         self,

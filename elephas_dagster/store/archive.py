@@ -58,7 +58,7 @@ def lasting(root: Root) -> Iterator[Path]:
     """
     first = root.queue, root.intake, root.ledger
     for place in (*first, root.home, root.own_journals):
-        yield from files_in(place, {*first, *_passing(root), *graph_files(root)})
+        yield from files_in(place, {*first, *_passing(root), *graph_files(root), root.spare})
 
 
 def files_in(place: Path, but: Container[Path] = ()) -> Iterator[Path]:
@@ -125,7 +125,7 @@ def new_file(path: Path) -> Iterator[IO[bytes]]:
 
 
 def write(root: Root, path: Path, *, salvage: bool = False) -> int:
-    """Returns the number of files. To `salvage` is to keep the graph too, and damaged databases byte for byte."""
+    """Returns the number of files. To `salvage` is to keep the graph, spare/ and damaged databases as they are."""
     with (
         new_file(path) as file,
         tarfile.open(fileobj=file, mode="w:gz", compresslevel=1) as tar,
@@ -163,7 +163,7 @@ def _sources(root: Root, scratch: Path, salvage: bool) -> Iterator[tuple[Path, P
             yield path, snapshot
             snapshot.unlink()
     if salvage:
-        yield from ((path, path) for path in graph_files(root))
+        yield from ((path, path) for path in (*graph_files(root), *files_in(root.spare)))
 
 
 def _add(tar: tarfile.TarFile, name: str, content: IO[bytes], modified: float) -> None:

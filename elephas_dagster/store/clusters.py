@@ -2,8 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from elephas_dagster.ontology import Record
 from elephas_dagster.rows import Cluster, Member, Review
+from elephas_dagster.scoring import Tally, decode_tally
 from elephas_dagster.store.ledger import Ids, Ledger, among
+from elephas_dagster.store.projection import decode_record
 
 
 def by_id(ledger: Ledger, ids: Ids) -> dict[str, Cluster]:
@@ -39,10 +42,22 @@ def of_candidates(ledger: Ledger, ids: Ids) -> dict[str, str]:
     return dict(ledger.execute(f"SELECT candidate, cluster FROM members WHERE {among('candidate', ids)}", ids))
 
 
-def scored_records(ledger: Ledger, ids: Ids) -> Iterator[tuple[str, str, str]]:
-    """Each candidate's id, record and tally."""
+def companions(ledger: Ledger, ids: Collection[str]) -> set[str]:
+    """The ids, and the other members of the clusters that they are in."""
+    return {*ids, *[member.candidate for member in members(ledger, of_candidates(ledger, ids).values())]}
+
+
+def scored_records(ledger: Ledger, ids: Ids, withdrawn: Collection[str]) -> Iterator[tuple[str, Record, Tally]]:
+    """Each candidate's id, record and tally.
+
+    Of one whose evidence is all `withdrawn` only the name is left, by which its id can follow the corrected record.
+    """
     sql = f"SELECT id, body, evidence FROM candidates JOIN records USING (id) WHERE {among('id', ids)} ORDER BY id"
-    return ledger.execute(sql, ids)
+    for key, body, evidence in ledger.execute(sql, ids):
+        record, tally = decode_record(body), decode_tally(evidence)
+        if not tally.signals and key in withdrawn:
+            record = Record(record.type, record.name, guessed=record.guessed, owner=record.owner)
+        yield key, record, tally
 
 
 def holding(ledger: Ledger, keys: Collection[str], most_each: int = -1) -> set[str]:

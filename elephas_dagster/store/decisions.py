@@ -1,12 +1,9 @@
-"""Lasting decisions, and the private queue of those made while a pass held the lock."""
+"""Lasting decisions."""
 
-import time
-from collections.abc import Collection, Iterator
-from pathlib import Path
+from collections.abc import Collection
 
 import msgspec
 
-from elephas_dagster.layout import Root, write_whole
 from elephas_dagster.rows import Decision
 from elephas_dagster.store.ledger import Ledger, among, encode
 
@@ -46,6 +43,14 @@ def mark_logged(ledger: Ledger) -> None:
     ledger.execute("UPDATE decisions SET logged = 1 WHERE NOT logged")
 
 
+def unspared(ledger: Ledger) -> list[Decision]:
+    return _where(ledger, "NOT spared ORDER BY n")
+
+
+def mark_spared(ledger: Ledger) -> None:
+    ledger.execute("UPDATE decisions SET spared = 1 WHERE NOT spared")
+
+
 def add(ledger: Ledger, decision: Decision) -> None:
     sql = "INSERT INTO decisions (id, kind, body, revoked_by) VALUES (?, ?, ?, ?)"
     ledger.execute(sql, decision.id, decision.kind, encode(decision), decision.revoked_by)
@@ -53,20 +58,29 @@ def add(ledger: Ledger, decision: Decision) -> None:
 
 
 def revoke(ledger: Ledger, ids: Collection[str], by: str | None) -> None:
-    ledger.execute(f"UPDATE decisions SET revoked_by = ?2 WHERE {among('id', ids)}", ids, by)
+    ledger.execute(f"UPDATE decisions SET revoked_by = ?2, spared = 0 WHERE {among('id', ids)}", ids, by)
 
 
-def enqueue(root: Root, decision: Decision) -> None:
-    write_whole(root.queue / f"{time.time_ns()}-{decision.id}.json", msgspec.json.encode(decision))
+def undone_merges(ledger: Ledger) -> list[Decision]:
+    """The standing undos of merges, each with the two sides that it parted as its subjects and others."""
+    undos = {undo.id: undo for undo in standing(ledger, "undo")}
+    found = []
+    for merge in _where(ledger, f"kind = 'merge' AND {among('revoked_by', undos)}", undos) if undos else ():
+        ours, theirs = merge.details.get("sides", (merge.subjects, merge.others))
+        found.append(msgspec.structs.replace(undos[merge.revoked_by or ""], subjects=ours, others=theirs))
+    return found
 
 
-def queued(root: Root) -> Iterator[tuple[Path, Decision]]:
-    """In the order in which they were made."""
-    for path in sorted(root.queue.glob("[!.]*.json")):
-        try:
-            yield path, _decode(path.read_bytes())
-        except FileNotFoundError:
-            continue
+def decided(ledger: Ledger, signals: Collection[str]) -> set[str]:
+    """Those of the signals on which a person or an agent has made a decision that stands."""
+    sql = f"""SELECT it.value FROM decisions, json_each(body, '$.subjects') AS it
+              WHERE revoked_by IS NULL AND json_extract(body, '$.actor') <> 'adoption'
+              AND {among("it.value", signals)}"""
+    return set(ledger.column(sql, signals))
+
+
+def standing_by_person(ledger: Ledger) -> list[Decision]:
+    return _where(ledger, "revoked_by IS NULL AND json_extract(body, '$.actor') = 'person' ORDER BY n")
 
 
 def naming(ledger: Ledger, ids: Collection[str]) -> list[Decision]:

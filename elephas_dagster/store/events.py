@@ -95,12 +95,11 @@ def rewrite(ledger: Ledger, terms: str, event: Event) -> None:
 
 
 def forget(ledger: Ledger, gone: Collection[str], changed: Collection[str]) -> None:
-    """Remove events, and all that was made from them, from those that `changed`, or from signals that are gone."""
+    """Remove events, and what was made from any event. The stages make again what the others still give."""
     ledger.execute(f"DELETE FROM events WHERE {among('id', gone)}", gone)
-    ledger.execute("DELETE FROM knowledge WHERE signal NOT IN (SELECT id FROM signals)")
-    ledger.execute(f"DELETE FROM knowledge WHERE {among('event', gone)}", gone)
     left = "SELECT id FROM events UNION ALL SELECT id FROM claims"
     ledger.execute(f"DELETE FROM embeddings WHERE {among('id', changed)} OR id NOT IN ({left})", changed)
-    for table in ("memories", "profile"):
+    for table in ("memories", "knowledge", "profile"):
         ledger.execute(f"DELETE FROM {table}")
-    ledger.set("summarised", 0)
+    for cursor in ("summarised", "learned"):
+        ledger.set(cursor, 0)

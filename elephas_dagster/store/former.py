@@ -1,4 +1,4 @@
-"""Ids that an adopted graph gave to things, or that we would have given to its signals."""
+"""Ids that an adopted graph gave to things, or that a signal would have had, were it not known already."""
 
 from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
@@ -33,8 +33,8 @@ def add(ledger: Ledger, rows: Iterable[Former]) -> None:
     ledger.many("INSERT OR IGNORE INTO former VALUES (?, ?, ?, ?)", rows)
 
 
-def known(ledger: Ledger, ids: Collection[str]) -> set[str]:
-    return set(ledger.column(f"SELECT id FROM former WHERE {among('id', ids)}", ids))
+def targets(ledger: Ledger, ids: Collection[str]) -> dict[str, str]:
+    return dict(ledger.execute(f"SELECT id, target FROM former WHERE {among('id', ids)}", ids))
 
 
 def any_exist(ledger: Ledger) -> bool:

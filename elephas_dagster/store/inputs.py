@@ -100,7 +100,8 @@ def read_again(ledger: Ledger, error_start: str | None = None) -> None:
     if error_start:
         ledger.execute(f"UPDATE files SET read_at = NULL WHERE {TROUBLED} AND instr(error, ?) = 1", error_start)
     else:
-        ledger.execute(f"UPDATE files SET read_at = NULL WHERE moved_to IS NULL OR {TROUBLED}")
+        watched = f"source_type <> '' AND (moved_to IS NULL OR {TROUBLED})"
+        ledger.execute(f"UPDATE files SET read_at = NULL WHERE {watched}")
 
 
 def waiting(ledger: Ledger, days: Days, after: int, limit: int) -> list[File]:
@@ -160,6 +161,12 @@ def left_in_intake(ledger: Ledger, folder: str, changed_before_ns: int) -> None:
     """Read again the files that were left for their writers to finish, once those have had time enough."""
     sql = "UPDATE files SET read_at = NULL WHERE folder = ? AND moved_to IS NULL AND modified_ns < ?"
     ledger.execute(sql, folder, changed_before_ns)
+
+
+def note_trouble(ledger: Ledger, path: str, day: str, skill: str, reason: str) -> None:
+    """List, beside what was skipped in input, something amiss with a file that is not watched."""
+    number = remember(ledger, path, day)
+    ledger.execute("UPDATE files SET skill = ?, skipped = json_object(?, 1) WHERE n = ?", skill, reason, number)
 
 
 def remember(ledger: Ledger, path: str, day: str, source_type: str = "", size: int = 0, modified_ns: int = 0) -> int:

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import starmap
 from operator import itemgetter
 from pathlib import Path
@@ -21,7 +21,7 @@ T = TypeVar("T")
 Ids = Collection[str] | None  # None stands for all of them
 EVERYTHING = "*"
 # Each script lifts a ledger by one format version. schema.sql always describes the newest.
-MIGRATIONS: tuple[str, ...] = ()
+MIGRATIONS = ("format_2.sql",)
 
 
 def encode(value: object) -> str:
@@ -33,14 +33,29 @@ def among(column: str, ids: Ids) -> str:
     return "?1 IS NULL" if ids is None else f"{column} IN (SELECT value FROM json_each(?1))"
 
 
+def _connect(uri: str) -> sqlite3.Connection:
+    return sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+
+
+def _without_writing(path: Path) -> sqlite3.Connection:
+    """Open a ledger on a disk that cannot be written. One of an older format is copied, to be lifted there."""
+    # SQLite would have to create the log's index, unless it is told that nobody writes.
+    connection = _connect(f"{path.as_uri()}?{'mode=ro' if Path(f'{path}-wal').exists() else 'immutable=1'}")
+    if connection.execute("PRAGMA user_version").fetchone()[0] > len(MIGRATIONS):
+        return connection
+    with closing(connection):
+        connection.backup(copy := _connect(""))
+    return copy
+
+
 class Ledger:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path
         # SQLite gives its side files the permissions of this one. Opening a file that is in use
         # and closing it again would drop this process's locks on it.
-        if not path.exists():
+        if not read_only and not path.exists():
             os.close(private(str(path), os.O_CREAT))
-        self.connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+        self.connection = _without_writing(path) if read_only else _connect(path.absolute().as_uri())
         try:
             self._upgrade()
             self.connection.executescript("PRAGMA cache_size = -200000; PRAGMA journal_size_limit = 16000000")
@@ -66,7 +81,8 @@ class Ledger:
                 raise ElephasError(
                     f"{self.path} has format {version}, and this Elephas reads up to {newest}. Run `elephas update`."
                 )
-            scripts = MIGRATIONS[version - 1 :] if version else [Path(__file__).with_name("schema.sql").read_text()]
+            names = MIGRATIONS[version - 1 :] if version else ["schema.sql"]
+            scripts = [Path(__file__).with_name(name).read_text() for name in names]
             statement = ""
             # executescript would commit, and a half-done upgrade must leave no trace.
             for line in "\n".join(scripts).splitlines(keepends=True):

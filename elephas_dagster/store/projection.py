@@ -64,7 +64,7 @@ def _signals(ledger: Ledger) -> Iterable[Row]:
         f"""SELECT id, signals.skill, signals.source_type, journal_type, payload, relevance, seen_at,
                    iif(signals.n <= ?, 'consumed', 'active'),
                    json_array({PATH}, run_id, kind, confidence, counts, subject, supports,
-                              predicate, object, literal, event_time, valid_from, valid_until)
+                              predicate, object, literal, event_time, valid_from, valid_until, withdrawn_at)
             FROM signals LEFT JOIN files ON files.n = file""",
         ledger.get("scored", 0),
     )

@@ -12,8 +12,9 @@ import msgspec
 
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.layout import Root, free_name, sync, write_whole
-from elephas_dagster.store import archive, publisher
+from elephas_dagster.store import archive, decisions, publisher, spare
 from elephas_dagster.store.ledger import Ledger
+from elephas_dagster.text import new_id
 
 
 def is_sound(root: Root) -> bool:
@@ -34,7 +35,7 @@ def is_empty(root: Root) -> bool:
     if not root.ledger.exists():
         return True
     with Ledger(root.ledger) as ledger:
-        return not any(ledger.count(table) for table in ("signals", "decisions", "clusters"))
+        return not any(ledger.count(table) for table in ("signals", "decisions", "clusters", "events"))
 
 
 @contextmanager
@@ -60,7 +61,23 @@ def unpacked(root: Root, path: Path) -> Iterator[tuple[Root, archive.Manifest]]:
         shutil.rmtree(staged.path, ignore_errors=True)
 
 
-def commit(root: Root, staged: Root) -> None:
+def later_decisions(root: Root, staged: Root) -> list[str]:
+    """Describe the standing decisions of a sound root that a backup lacks."""
+    if not root.ledger.exists():
+        return []
+    with Ledger(root.ledger) as ledger, Ledger(staged.ledger) as earlier:
+        later = [it for it in decisions.recent(ledger) if not decisions.by_id(earlier, it.id)]
+    return [it.description for it in reversed(later) if it.state == "standing"]
+
+
+def commit(root: Root, staged: Root, *, is_sound: bool) -> None:
+    """To go back from a sound ledger is to take back later decisions. To replace a damaged one is not."""
+    shutil.rmtree(staged.spare)
+    staged.spare.mkdir(0o700)
+    if is_sound and root.ledger.exists():
+        with Ledger(root.ledger) as ledger:
+            spare.update(root, ledger)
+        write_whole(spare.decisions_file(staged), b"")
     # Intake that came after the backup is read again, as journals are. Should we stop here, that does no harm.
     for path in list(archive.files_in(root.processed)):
         if not (staged.processed / path.relative_to(root.processed)).exists():
@@ -77,7 +94,7 @@ def finish(root: Root) -> None:
     staged = Root(archive.unfinished(root))
     for log in (root.tombstones, archive.register(root), root.decisions):
         _append_missing(staged.home / log.name, log)
-    for path in list(archive.lasting(staged)):
+    for path in [*archive.lasting(staged), *archive.files_in(staged.spare)]:
         if not archive.is_database(staged, path):
             _move(path, root.path / path.relative_to(staged.path), root)
     with Ledger(staged.ledger) as ledger, ledger.transaction():
@@ -86,6 +103,9 @@ def finish(root: Root) -> None:
         ledger.set("published", None)
         # A backup made during an erasure may hold files from before it beside a ledger from after it.
         ledger.set("erasures", 0)
+        # The next run then takes in the events that came after the backup.
+        spare.put_out_of_step(root, ledger)
+        ledger.set("search_epoch", new_id("epoch"))
     wanted = {root.path / path.relative_to(staged.path): path for path in _databases(staged)}
     for path in _databases(root):
         if path not in wanted:

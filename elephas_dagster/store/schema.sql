@@ -11,6 +11,8 @@ CREATE TABLE files (
     read_at TEXT, skill TEXT, skipped TEXT, error TEXT, moved_to TEXT
 );
 CREATE UNIQUE INDEX files_in_place ON files (folder, name) WHERE moved_to IS NULL;
+CREATE INDEX files_by_name ON files (name, day);
+CREATE INDEX files_by_stamp ON files (modified_ns, size);
 CREATE INDEX files_waiting ON files (n) WHERE read_at IS NULL;
 CREATE INDEX files_troubled ON files (n) WHERE error IS NOT NULL OR skipped IS NOT NULL;
 
@@ -19,8 +21,10 @@ CREATE TABLE signals (
     n INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, id TEXT NOT NULL UNIQUE, kind TEXT, skill TEXT, run_id TEXT,
     source_type TEXT, journal_type TEXT, seen_at TEXT, day TEXT, confidence INTEGER, relevance TEXT, counts INTEGER,
     payload TEXT, subject TEXT, supports INTEGER, predicate TEXT, object TEXT, literal TEXT, event_time TEXT,
-    valid_from TEXT, valid_until TEXT
+    valid_from TEXT, valid_until TEXT, withdrawn_at TEXT
 );
+CREATE INDEX signals_by_file ON signals (file);
+CREATE INDEX signals_withdrawn ON signals (n) WHERE withdrawn_at IS NOT NULL;
 CREATE INDEX signals_by_subject ON signals (subject);
 CREATE INDEX signals_by_object ON signals (object) WHERE object IS NOT NULL;
 CREATE TABLE records (id TEXT PRIMARY KEY, body TEXT) WITHOUT ROWID;
@@ -82,9 +86,11 @@ CREATE TABLE inferences (
 CREATE TABLE former (id TEXT PRIMARY KEY, kind TEXT, target TEXT, body TEXT) WITHOUT ROWID;
 CREATE INDEX former_by_kind ON former (kind);
 
--- What people and passes did. `logged` turns 1 once decisions.jsonl has the decision.
+-- What people and passes did. `logged` turns 1 once decisions.jsonl has the decision, and `spared` once spare/ has it
+-- as it stands.
 CREATE TABLE decisions (
-    n INTEGER PRIMARY KEY, id TEXT UNIQUE, kind TEXT, body TEXT, revoked_by TEXT, logged INTEGER DEFAULT 0
+    n INTEGER PRIMARY KEY, id TEXT UNIQUE, kind TEXT, body TEXT, revoked_by TEXT, logged INTEGER DEFAULT 0,
+    spared INTEGER DEFAULT 0
 );
 CREATE TABLE runs (
     n INTEGER PRIMARY KEY, id TEXT, command TEXT, started_at TEXT, ended_at TEXT, summary TEXT, counters TEXT,
@@ -93,7 +99,9 @@ CREATE TABLE runs (
 
 -- From here on, nothing is published.
 -- A claim is a fact of the owner's, and this is its wording.
-CREATE TABLE claims (id TEXT PRIMARY KEY, topic TEXT, lens TEXT, text TEXT, actor TEXT, corrects INTEGER);
+CREATE TABLE claims (
+    id TEXT PRIMARY KEY, topic TEXT, lens TEXT, text TEXT, actor TEXT, corrects INTEGER, anima TEXT DEFAULT 'default'
+);
 
 -- events, memories, knowledge, profile
 CREATE TABLE events (

@@ -1,0 +1,22 @@
+"""Notices that the machine's clock was wrong, or is, so that no time which it gave outranks what comes later."""
+
+from elephas_dagster import clock
+from elephas_dagster.passes import journaling
+from elephas_dagster.passes.run import Run
+from elephas_dagster.store import spare, times
+
+
+def ensure_sound(run: Run) -> bool:
+    """Set back the times of a clock that was ahead, and return whether there were any."""
+    ledger, zone, now = run.ledger, run.config.zone, max(run.now, clock.now())
+    if clock.is_ahead(run.now, clock.now()):
+        shown, latest = (clock.local_minute(time, zone) for time in (clock.now(), run.now))
+        run.notices.append(f"The clock shows {shown}, but the ledger was written at {latest}. That time is used.")
+    if was_ahead := times.was_ahead(ledger, now):
+        latest = clock.local_minute(ledger.get("clock"), zone)
+        with ledger.transaction():
+            times.set_back(ledger, run.now, zone)
+        spare.rewrite(run.root, ledger)
+        journaling.tell(run, "clock", f"The clock once showed {latest}. The times that it gave are set back.")
+    ledger.set("clock", max(run.now, ledger.get("clock", "")))
+    return was_ahead
