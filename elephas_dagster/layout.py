@@ -22,6 +22,7 @@ class Root:
         self.config = self.home / "config.json"
         self.decisions = self.home / "decisions.jsonl"
         self.lock = self.home / "writer.lock"
+        self.token = self.home / "token"
         self.adopted = self.home / "adopted"
         self.tombstones = self.home / "tombstones.jsonl"
         self.usage = self.home / "usage.sqlite"

@@ -12,8 +12,10 @@ import msgspec
 import typer
 
 from elephas_dagster.cli import common
+from elephas_dagster.cli.serve import QuietOption, TokenOption, writes_to_system_log
 from elephas_dagster.layout import Root
 from elephas_dagster.ontology import Depth
+from elephas_dagster.server import tokens
 
 app = common.group("")
 
@@ -21,6 +23,8 @@ app = common.group("")
 class Started(msgspec.Struct):
     url: str
     console_url: str
+    sign_in_url: str
+    console_sign_in_url: str
     root: str
     try_next: list[str]
 
@@ -33,6 +37,8 @@ def up(
     console_port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="The console's port. Default: the next, or any that is free.")
     ] = None,
+    token: TokenOption = None,
+    quiet: QuietOption = False,
     root: common.RootOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
@@ -48,26 +54,33 @@ def up(
     with suppress(KeyboardInterrupt):
         from elephas_dagster.deployment import demo as story
         from elephas_dagster.deployment import service
+        from elephas_dagster.server.access import Access
 
         given: Path | None = root or common.leading.get("root")
         where = story.filled_root(given) if demo else Root(given)
+        access = Access(tokens.choose(where, token, is_open=demo))
         print(f"Starting Dagster{' and reading the demo' if demo else ''}…", file=sys.stderr)
-        with service.running(where, port, console_port, Depth.DEEP if demo else None) as running:
+        with service.running(where, port, console_port, access.token, Depth.DEEP if demo else None) as running:
             commands = [["elephas", *words, "--root", str(where.path)] for words in story.TRY_NEXT if demo]
             started = Started(
-                running.url, running.console_url, str(where.path), [shlex.join(words) for words in commands]
+                url=running.url,
+                console_url=running.console_url,
+                sign_in_url=access.link(f"{running.url}/asset-groups"),
+                console_sign_in_url=access.link(f"{running.console_url}/"),
+                root=str(where.path),
+                try_next=[shlex.join(words) for words in commands],
             )
             if as_json or common.leading.get("as_json"):
                 print(msgspec.json.encode(started).decode())
-            else:
+            elif not (quiet or writes_to_system_log()):
                 _show(started)
             sys.stdout.flush()
             running.supervise()
 
 
 def _show(started: Started) -> None:
-    common.say(f"Elephas is watching {started.root}", f"The asset graph is at {started.url}/asset-groups")
-    common.say(f"The console is at {started.console_url}")
+    common.say(f"Elephas is watching {started.root}", f"The asset graph is at {started.sign_in_url}")
+    common.say(f"The console is at {started.console_sign_in_url}")
     if started.try_next:
         common.say("", "Try these in another terminal:", *[f"  {command}" for command in started.try_next], "")
     common.say("Ctrl-C stops it.")

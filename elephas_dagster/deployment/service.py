@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from typing import Any
 import dagster as dg
 
 from elephas_dagster import clock, config
-from elephas_dagster.deployment import CONSOLE_URL, history, tags
+from elephas_dagster.deployment import CONSOLE_URL, TOKEN, history, tags
 from elephas_dagster.deployment.processes import Processes
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.layout import Root, private, write_whole
@@ -32,11 +32,20 @@ PRUNE_EVERY_SECONDS = 3600
 log = logging.getLogger(__name__)
 
 
+def graphql(port: int, token: str | None, query: str, **variables: Any) -> Any:
+    """Send a query to Dagster's UI, and return the data of its answer."""
+    headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+    with closing(HTTPConnection(HOST, port, timeout=120)) as connection:
+        connection.request("POST", "/graphql", json.dumps({"query": query, "variables": variables}), headers)
+        return json.load(connection.getresponse())["data"]
+
+
 @dataclass
 class Service:
     root: Root
     port: int
     console_url: str
+    token: str | None = field(repr=False)
     code_socket: str
     settings: config.Config
     instance: dg.DagsterInstance
@@ -47,16 +56,12 @@ class Service:
     def url(self) -> str:
         return f"http://{HOST}:{self.port}"
 
-    def graphql(self, query: str, **variables: Any) -> Any:
-        with closing(HTTPConnection(HOST, self.port, timeout=120)) as connection:
-            body = json.dumps({"query": query, "variables": variables})
-            connection.request("POST", "/graphql", body, {"Content-Type": "application/json"})
-            return json.load(connection.getresponse())["data"]
-
     def submit(self, depth: Depth) -> str:
         """Queue a routine pass, and return the id of its run."""
         wanted = {**tags.ROUTINE, tags.PARTITION: clock.local_day(clock.now(), self.settings.zone)}
-        answer = self.graphql(
+        answer = graphql(
+            self.port,
+            self.token,
             """mutation($job: ExecutionParams!) { launchRun(executionParams: $job) {
                    ... on LaunchRunSuccess { run { id } } ... on Error { message } } }""",
             job={
@@ -122,8 +127,13 @@ class Service:
 
 
 @contextmanager
-def running(root: Root, port: int, console_port: int | None, first_pass: Depth | None = None) -> Iterator[Service]:
-    """Start everything, and stop it on the way out. `first_pass` has ended by the time this yields."""
+def running(
+    root: Root, port: int, console_port: int | None, token: str | None, first_pass: Depth | None = None
+) -> Iterator[Service]:
+    """Start everything, and stop it on the way out. `first_pass` has ended by the time this yields.
+
+    The UI and the console ask for `token`. With None, they are open.
+    """
     with ExitStack() as stack:
         with explained(root):
             settings = config.load(root)
@@ -140,14 +150,14 @@ def running(root: Root, port: int, console_port: int | None, first_pass: Depth |
         stack.callback(history.fail_orphans, instance)
         console = f"http://{HOST}:{console_port}"
         environment = {"DAGSTER_HOME": str(root.dagster), "ELEPHAS_ROOT": str(root.path), CONSOLE_URL: console}
-        processes = stack.enter_context(Processes(root.dagster, environment))
-        service = Service(root, port, console, code, settings, instance, processes)
+        processes = stack.enter_context(Processes(root.dagster, environment | {TOKEN: token or ""}))
+        service = Service(root, port, console, token, code, settings, instance, processes)
+        openness = () if token else ("--open",)
         # It opens the root before it listens, so it never takes the lock from the first pass.
         serve = "serve", "--port", str(console_port), "--dagster-url", service.url, "--quiet"
-        processes.start("The console", "elephas_dagster", *serve)
+        processes.start("The console", "elephas_dagster", *serve, *openness)
         service.start_code_server()
-        address = "--host", HOST, "--port", str(port)
-        processes.start("Dagster's UI", "dagster_webserver", *address, "--dagster-log-level", "warning")
+        processes.start("Dagster's UI", "elephas_dagster.server.dagster_ui", "--port", str(port), *openness)
         processes.wait_until(lambda: _listens(socket.AF_INET, (HOST, port)))
         processes.wait_until(lambda: _listens(socket.AF_INET, (HOST, console_port)))
         # Queued before the daemon starts, so that no sensor gets ahead of it.

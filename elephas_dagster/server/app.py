@@ -4,23 +4,23 @@ import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
-from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
-from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from elephas_dagster import api
 from elephas_dagster.server import endpoints, forms, pages
-from elephas_dagster.server.guard import Access, Guard, is_for_programs
+from elephas_dagster.server.access import Access
+from elephas_dagster.server.guard import Guard
+from elephas_dagster.server.limits import API_PATHS, Limits, is_for_programs
 from elephas_dagster.server.scribe import Scribe
 from elephas_dagster.server.site import TEMPLATES, Site, visit_of
 
 
-def application(site: Site, started: Callable[[], object] = lambda: None) -> FastAPI:
+def application(site: Site, access: Access, started: Callable[[], object] = lambda: None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         # Compiled now, so that no page is slow the first time.
@@ -44,10 +44,11 @@ def application(site: Site, started: Callable[[], object] = lambda: None) -> Fas
     app.state.site = site
     for module in (pages, forms, endpoints):
         app.include_router(module.router)
-    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (api.ElephasError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refusal)
-    app.add_middleware(Guard, site.access)
+    app.add_middleware(Limits)
+    # Added last, so it runs first. It also serves /login and /static.
+    app.add_middleware(Guard, access, API_PATHS)
     return app
 
 
@@ -67,7 +68,7 @@ async def _refusal(request: Request, error: Exception) -> Response:
 
 def serve(root: api.Root, access: Access, port: int, dagster_url: str | None, started: Callable[[str], object]) -> None:
     """Until an interrupt. `started` is given the address once requests can be made."""
-    site, six = Site(root, access, Scribe(root), dagster_url), ":" in access.host
+    site, six = Site(root, Scribe(root), dagster_url), ":" in access.host
     arrears = api.arrears(root)
     # What an earlier server left undone. Beside Dagster, that is the daemon's work.
     if (arrears.queued or arrears.unpublished) and not dagster_url:
@@ -80,6 +81,7 @@ def serve(root: api.Root, access: Access, port: int, dagster_url: str | None, st
         # asyncio sets this only on sockets that it made. Without it, each answer waits 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://{f'[{access.host}]' if six else access.host}:{listener.getsockname()[1]}"
-        app = application(site, lambda: started(url))
+        app = application(site, access, lambda: started(url))
+        # At "info", each address would be logged, and a sign-in link holds the token.
         settings = uvicorn.Config(app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=3)
         uvicorn.Server(settings).run([listener])

@@ -1,6 +1,7 @@
 """What the routes share: the root, the scribe, and the way that a page is rendered."""
 
 import json
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -15,14 +16,12 @@ from jinja2.runtime import Context
 
 from elephas_dagster import api, clock
 from elephas_dagster.ontology import ACQUAINTANCE
-from elephas_dagster.server.guard import Access
 from elephas_dagster.server.scribe import Scribe
 
 
 @dataclass(frozen=True)
 class Site:
     root: api.Root
-    access: Access
     scribe: Scribe
     dagster_url: str | None
 
@@ -48,9 +47,14 @@ class Visit:
         return self.bare(template, desk=desk, zone=ZoneInfo(desk.timezone), done=decision, **values)
 
     def bare(self, template: str, status_code: int = 200, **values: Any) -> HTMLResponse:
-        """Without reading the ledger, which may be broken, or not this visitor's to see."""
+        """Without reading the ledger, which may be broken."""
         shared = {"visit": self, "now": clock.now(), "desk": None, "done": None}
         return HTMLResponse(TEMPLATES.get_template(f"{template}.html").render(shared | values), status_code)
+
+
+def own_page(address: str) -> str:
+    """Return an address that is safe to redirect to: this one if it is on our server, else the first page."""
+    return address if re.fullmatch(r"/(?!/)[\w%/?=&+.~-]*", address, re.ASCII) else "/"
 
 
 async def visit_of(request: Request) -> Visit:

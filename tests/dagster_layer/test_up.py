@@ -7,17 +7,18 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+from contextlib import contextmanager
 
 import dagster as dg
 import httpx
 import pytest
 from dagster._core.test_utils import create_run_for_test
 from dagster_layer.world import World, person
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from elephas_dagster.demo import DEMO_OWNER, DEMO_PERSON
-from elephas_dagster.deployment import demo
+from elephas_dagster.deployment import demo, service
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.layout import Root
 
@@ -36,10 +37,19 @@ def eventually(condition):
         time.sleep(0.3)
 
 
-def graphql(port, query):
-    with closing(HTTPConnection("127.0.0.1", port)) as connection:
-        connection.request("POST", "/graphql", json.dumps({"query": query}), {"Content-Type": "application/json"})
-        return connection.getresponse().read().decode()
+def graphql(port, query, token=None):
+    return json.dumps(service.graphql(port, token, query))
+
+
+def websocket_status(port, headers, host="127.0.0.1"):
+    """`host` only fills the Host header."""
+    address = f"ws://{host}:{port}/graphql"
+    with socket.create_connection(("127.0.0.1", port)) as link:
+        try:
+            with connect(address, sock=link, subprotocols=["graphql-ws"], additional_headers=headers) as websocket:
+                return websocket.response.status_code
+        except InvalidStatus as refused:
+            return refused.response.status_code
 
 
 def refusal(root, port):
@@ -50,7 +60,10 @@ def refusal(root, port):
 
 @contextmanager
 def started(command):
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    environment = {**os.environ, "ELEPHAS_TOKEN": ""}
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=environment
+    ) as process:
         try:
             yield process
         finally:
@@ -74,6 +87,8 @@ def test_the_daemon_turns_dropped_files_into_facts_and_stops_cleanly(tmp_path):
             assert instance.get_latest_materialization_event(dg.AssetKey("inferences"))
             assert f'href="{said["url"]}"' in httpx.get(said["console_url"], trust_env=False, timeout=120).text
             assert f"({said['console_url']})" in graphql(port, "{ assetNodes { description } }")
+            assert "token" not in said["sign_in_url"] and not root.token.exists()  # the demo is open
+            assert (websocket_status(port, {}), websocket_status(port, {}, "evil.example")) == (101, 403)
             assert "already running" in refusal(root.path, free_port())
 
             eventually(lambda: {"Wren Halloway", "Ozias Thorne"} <= world.names())
@@ -89,6 +104,35 @@ def test_the_daemon_turns_dropped_files_into_facts_and_stops_cleanly(tmp_path):
         assert up.returncode == 0 and "Warning:" not in errors
     assert not (root.dagster / "dagster.yaml").stat().st_mode & 0o077
     assert not list(root.dagster.glob("*logs*/*"))  # where telemetry would wait to be sent
+
+
+def test_dagsters_ui_and_the_console_need_the_roots_token(tmp_path):
+    root, port = Root(tmp_path), free_port()
+    with started([*UP, "--root", tmp_path, "--port", str(port)]) as up:
+        said = json.loads(up.stdout.readline() or pytest.fail(up.stderr.read()))
+        token, query = root.token.read_text().strip(), {"query": "{ version }"}
+        bearer = {"Authorization": f"Bearer {token}"}
+        with httpx.Client(base_url=said["url"], trust_env=False, timeout=120) as client:
+            for path in ("/runs", "/download_debug/1", "/favicon.png", said["console_url"]):
+                assert client.get(path, follow_redirects=True).url.path == "/login"
+            assert client.post("/graphql", json=query).status_code == 401
+            assert (websocket_status(port, {}), websocket_status(port, bearer)) == (403, 101)
+            assert dg.__version__ in graphql(port, "{ version }", token)
+            for foreign in ({"Host": "evil.example"}, {"Origin": said["console_url"]}):
+                assert client.post("/graphql", json=query, headers=bearer | foreign).status_code == 403
+            assert websocket_status(port, bearer | {"Origin": said["console_url"]}) == 403
+            assert websocket_status(port, bearer, "evil.example") == 403
+
+            for link in ("sign_in_url", "console_sign_in_url"):
+                client.cookies.clear()
+                assert token not in str(client.get(said[link], follow_redirects=True).url)
+                assert client.get(said["console_url"]).status_code == 200
+                # The console's policy would block Dagster's scripts.
+                assert "'nonce-" in client.get("/runs").headers["content-security-policy"]
+        up.send_signal(signal.SIGTERM)
+        _, errors = up.communicate(timeout=120)
+    assert up.returncode == 0 and token not in errors
+    assert not [path for path in root.dagster.rglob("*") if path.is_file() and token.encode() in path.read_bytes()]
 
 
 def test_a_taken_port_is_refused(tmp_path):

@@ -36,11 +36,19 @@ def filled(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser(filled):
-    with served(filled) as url, sync_playwright() as playwright:
+def server(filled):
+    with served(filled) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def browser(server):
+    with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET.split(), "--disable-sync"])
         expect.set_options(timeout=60_000)
-        yield chromium.new_context(base_url=url)
+        context = chromium.new_context(base_url=server.url)
+        context.request.get(server.sign_in_url)
+        yield context
 
 
 @pytest.fixture
@@ -69,6 +77,16 @@ def takes_the_lock(stack, root):
     """Once all that went before is applied."""
     with suppress(api.LockedError):
         return not api.arrears(root).queued and not stack.enter_context(write_lock(root, "a long pass"))
+
+
+def test_a_pasted_token_signs_in_and_returns_to_the_page(page, server, filled):
+    page.context.clear_cookies()
+    page.goto("/search?q=ada+quill")
+    expect(page.locator("h1")).to_have_text("Sign in")
+    page.get_by_label("Token").fill(f"{filled.root.token.read_text().strip()} ")
+    press(page, "Enter")
+    assert page.url == f"{server.url}/search?q=ada+quill"
+    expect(page.locator("#listed")).to_contain_text("Ada Quill")
 
 
 def test_search_leads_to_an_entity_its_neighbours_and_the_journal_text(page):
