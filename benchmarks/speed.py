@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import random
+import secrets
 import shutil
 import statistics
 import subprocess
@@ -26,6 +27,7 @@ from elephas_dagster.demo.history import Skew, write_history
 HERE = Path(__file__).parent
 ELEPHAS = [sys.executable, "-m", "elephas_dagster"]
 CALLS = 40
+TOKEN = secrets.token_hex(24)
 SKEWS = {
     "none": Skew(),
     "hub": Skew(hub_share=0.5),
@@ -45,7 +47,7 @@ def process(root: Path, *command: str | Path) -> tuple[float, int]:
 
 
 def environment(root: Path) -> dict[str, str]:
-    return os.environ | {"ELEPHAS_ROOT": str(root)}
+    return os.environ | {"ELEPHAS_ROOT": str(root), "ELEPHAS_TOKEN": TOKEN}
 
 
 def whole_processes(root: Path, seed: int, with_dagster: bool) -> Iterator[tuple[str, float, int]]:
@@ -111,7 +113,8 @@ def warm_calls(path: Path) -> Iterator[tuple[str, ...]]:
                     sys.exit(f"The tool {name} failed: {result.content}")
 
             def http(address: str, **body: str) -> None:
-                data, headers = json.dumps(body).encode() if body else None, {"Content-Type": "application/json"}
+                data = json.dumps(body).encode() if body else None
+                headers = {"Content-Type": "application/json", "Authorization": f"Bearer {TOKEN}"}
                 direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
                 direct.open(urllib.request.Request(url + address, data, headers)).read()
 

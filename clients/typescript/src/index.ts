@@ -1,5 +1,9 @@
 /** Long-term memory for an agent, through a running `elephas serve`. */
 
+import { readFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join } from "node:path";
+
 import type { CapturedEvent, ContextPack, EventType, ExtractOptions, InjectOptions, Recalled, RecallOptions } from "./types.js";
 
 export * from "./types.js";
@@ -7,7 +11,7 @@ export * from "./types.js";
 export interface Settings {
   /** Default: ELEPHAS_URL, else http://127.0.0.1:3001. */
   url?: string;
-  /** Default: ELEPHAS_TOKEN. */
+  /** Default: ELEPHAS_TOKEN, else for a server on this machine the token of ELEPHAS_ROOT or ~/openclaw. */
   token?: string;
   /** Default: ELEPHAS_ANIMA_ID, else the server's. */
   anima_id?: string;
@@ -51,7 +55,7 @@ export class Elephas {
     const { env } = process;
     const {
       url = env.ELEPHAS_URL || "http://127.0.0.1:3001",
-      token = env.ELEPHAS_TOKEN,
+      token = env.ELEPHAS_TOKEN || (await tokenOfRoot(url)),
       anima_id = env.ELEPHAS_ANIMA_ID || undefined,
       timeout_ms = 30_000,
     } = this.#settings;
@@ -68,6 +72,14 @@ export class Elephas {
     const refusal = (await response.json().catch(() => ({}))) as { error?: string };
     throw new ElephasError(refusal.error ?? response.statusText, response.status);
   }
+}
+
+/** Read the token that a server on this machine keeps under its root. It is never sent to another host. */
+async function tokenOfRoot(url: string): Promise<string | undefined> {
+  if (!/^https?:\/\/(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(\/|$)/.test(url)) return undefined;
+  const root = (process.env.ELEPHAS_ROOT || "~/openclaw").replace(/^~(?=\/|$)/, homedir);
+  // Without it the request still goes out: the server may be open, and otherwise its refusal says what to do.
+  return readFile(join(root, "db", "ocas-elephas", "token"), "utf8").then((text) => text.trim(), () => undefined);
 }
 
 /** Text that was cut short with `slice` may end in half a character, which the server would refuse. */

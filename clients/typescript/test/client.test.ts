@@ -1,4 +1,4 @@
-// tests/server/test_typescript.py starts a server with a token on an empty root, and runs this against it.
+// tests/server/test_typescript.py starts a server on an empty ELEPHAS_ROOT, where the client finds its token.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
