@@ -99,6 +99,16 @@ class Memory:
     def names(self, type=None, **options):
         return sorted(hit.node.name for hit in api.query(self.root, type=type, limit=1000, **options).nodes)
 
+    def say(self, text, **more):
+        return api.extract(self.root, "message_in", text, **{"role": "user"} | more)
+
+    def answers(self, question, **options):
+        """The texts of the results that are said to answer a question."""
+        return [it.text for it in api.recall(self.root, question, **options).results if it.supported]
+
+    def claims(self, **options):
+        return sorted(it.text for it in api.list_claims(self.root, **options).items)
+
     def node(self, text):
         return api.why(self.root, text).node
 

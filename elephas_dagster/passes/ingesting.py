@@ -16,7 +16,7 @@ from elephas_dagster.layout import free_name
 from elephas_dagster.ontology import Predicate, Signal
 from elephas_dagster.passes.run import PREVIEW, Change, Run
 from elephas_dagster.reading.envelope import FUTURE_TIME
-from elephas_dagster.reading.files import CLOSED, Source, read_file
+from elephas_dagster.reading.files import CLOSED, Source, not_after, read_file
 from elephas_dagster.reading.spellings import READER_VERSION
 from elephas_dagster.store import decisions, erasure, former, inputs, revisions
 from elephas_dagster.store import signals as stored
@@ -85,7 +85,8 @@ def _harvests(run: Run) -> Iterator[tuple[list[File], Harvest]]:
 def _read(root: str, zone: tzinfo, registry: Mapping[str, Predicate], now: str, files: list[File]) -> Harvest:
     harvest = Harvest([], {}, [])
     for file in files:
-        reading = read_file(root, _source(file), zone, registry, now)
+        source = _source(file)
+        reading = not_after(read_file(root, source, zone, registry), source, zone, now)
         harvest.signals.extend([(file.n, *signal) for signal in reading.signals])
         harvest.records.update(reading.records)
         harvest.results.append(

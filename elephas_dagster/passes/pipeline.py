@@ -40,7 +40,7 @@ PUBLISH: tuple[Stage, ...] = *DERIVE, inferences, chronicle
 UNLOCKED: tuple[Stage, ...] = embeddings, fact_embeddings
 UNPUBLISHED: tuple[Stage, ...] = *DERIVE, embeddings
 CONSOLIDATE: tuple[Stage, ...] = *PUBLISH, *UNLOCKED
-ERASE: tuple[Stage, ...] = *DERIVE, erasing.scrub, *PUBLISH, erasing.finish
+ERASE: tuple[Stage, ...] = *DERIVE, erasing.scrub, *PUBLISH, safekeeping.renew, erasing.finish
 EVERY_STAGE: tuple[Stage, ...] = journals, *CONSOLIDATE
 
 

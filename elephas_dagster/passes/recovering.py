@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from typing import Any
 
 import msgspec
 
@@ -47,7 +48,8 @@ def _signals(run: Run, tables: Tables, records: dict[str, str]) -> None:
             numbers[file] = inputs.remember(run.ledger, file, day)
         source = row["source_skill"], run_id, row["source_type"], row["source_journal_type"]
         seen = row["timestamp"], day, confidence, row["user_relevance"], counts
-        signal = Signal(*[row["id"], kind, *source, *seen, row["payload"], subject, *link])
+        fields: list[Any] = [row["id"], kind, *source, *seen, row["payload"], subject, *link]
+        signal = Signal(*fields)
         # One that was published before it was scored has no record here, and is read again from its file.
         if signal.subject in records and (not signal.object or signal.object in records):
             rows.append((numbers[file], *signal))

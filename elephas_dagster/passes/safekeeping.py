@@ -1,7 +1,7 @@
 """Takes back from the spare copies whatever the ledger lacks, after it was lost, emptied or restored."""
 
 from elephas_dagster.passes import capturing, journaling
-from elephas_dagster.passes.run import Run
+from elephas_dagster.passes.run import Change, Run
 from elephas_dagster.retrieval.records import Event
 from elephas_dagster.store import claims, decisions, signals, spare
 from elephas_dagster.store.spare import KeptDecision
@@ -27,6 +27,12 @@ def ensure_in_step(run: Run) -> bool:
         name_losses(run, damaged)
     spare.rewrite(root, ledger)
     return gained
+
+
+def renew(run: Run) -> Change:
+    """Write the spare copies anew, without what an erasure has taken out of the ledger."""
+    spare.rewrite(run.root, run.ledger)
+    return Change()
 
 
 def name_losses(run: Run, lost: list[str]) -> None:

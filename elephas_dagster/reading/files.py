@@ -69,7 +69,7 @@ def day_in(path: str) -> str | None:
     return found[0] if found and _is_day(found[0]) else None
 
 
-def read_file(root: str, source: Source, zone: tzinfo, registry: Mapping[str, Predicate], now: str) -> Reading:
+def read_file(root: str, source: Source, zone: tzinfo, registry: Mapping[str, Predicate]) -> Reading:
     limit = MAX_LOG_BYTES if source.is_log else MAX_BYTES
     if source.size > limit:
         return Reading(source.skill, [], {}, {}, f"larger than the limit of {limit >> 20} MB")
@@ -80,10 +80,10 @@ def read_file(root: str, source: Source, zone: tzinfo, registry: Mapping[str, Pr
         return Reading(source.skill, [], {}, {})
     except OSError as error:
         return Reading(source.skill, [], {}, {}, f"{CLOSED}: {error.strerror}")
-    return _not_after(read(data, source, zone, registry), source, zone, now)
+    return read(data, source, zone, registry)
 
 
-def _not_after(reading: Reading, source: Source, zone: tzinfo, now: str) -> Reading:
+def not_after(reading: Reading, source: Source, zone: tzinfo, now: str) -> Reading:
     """Give a signal from the future the time of its file, so that it cannot outrank all that comes later."""
     for place, signal in enumerate(reading.signals):
         if clock.is_ahead(signal.seen_at, now):

@@ -52,7 +52,7 @@ router = APIRouter(
     prefix="/api",
     responses={code: {"model": Refusal, "description": text} for code, text in _REFUSALS.items()},
     # This only describes the token. The guard is what checks it.
-    dependencies=[Depends(HTTPBearer(auto_error=False, description="Needed if the server was given a token."))],
+    dependencies=[Depends(HTTPBearer(auto_error=False, description="ELEPHAS_TOKEN, or what the token file holds."))],
 )
 
 

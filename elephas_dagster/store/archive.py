@@ -58,7 +58,7 @@ def lasting(root: Root) -> Iterator[Path]:
     """
     first = root.queue, root.intake, root.ledger
     for place in (*first, root.home, root.own_journals):
-        yield from files_in(place, {*first, *_passing(root), *graph_files(root), root.spare})
+        yield from files_in(place, {*first, *_passing(root), *graph_files(root), root.spare, root.token})
 
 
 def files_in(place: Path, but: Container[Path] = ()) -> Iterator[Path]:

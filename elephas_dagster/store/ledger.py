@@ -21,7 +21,7 @@ T = TypeVar("T")
 Ids = Collection[str] | None  # None stands for all of them
 EVERYTHING = "*"
 # Each script lifts a ledger by one format version. schema.sql always describes the newest.
-MIGRATIONS = ("format_2.sql",)
+MIGRATIONS = (Path(__file__).with_name("format_2.sql"),)
 
 
 def encode(value: object) -> str:
@@ -81,11 +81,10 @@ class Ledger:
                 raise ElephasError(
                     f"{self.path} has format {version}, and this Elephas reads up to {newest}. Run `elephas update`."
                 )
-            names = MIGRATIONS[version - 1 :] if version else ["schema.sql"]
-            scripts = [Path(__file__).with_name(name).read_text() for name in names]
+            scripts = MIGRATIONS[version - 1 :] if version else [Path(__file__).with_name("schema.sql")]
             statement = ""
             # executescript would commit, and a half-done upgrade must leave no trace.
-            for line in "\n".join(scripts).splitlines(keepends=True):
+            for line in "\n".join(map(Path.read_text, scripts)).splitlines(keepends=True):
                 if sqlite3.complete_statement(statement := statement + line):
                     self.execute(statement)
                     statement = ""

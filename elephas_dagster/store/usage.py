@@ -35,7 +35,7 @@ def record(root: Root, ids: Sequence[str], now: str) -> None:
     """Once an hour at most for each. An answer matters more than its bookkeeping, so a failure is let pass."""
     pairs = [pair for a, b in combinations(ids[:MOST_BONDED], 2) for pair in ((a, b), (b, a))]
     rows = [(*pair, hour_of(now)) for pair in [(key, "") for key in ids] + pairs]
-    if rows:
+    if rows and not root.is_read_only:
         with suppress(sqlite3.Error, OSError), _opened(root) as connection:
             connection.executemany("INSERT OR IGNORE INTO uses VALUES (?, ?, ?)", rows)
 
@@ -44,7 +44,7 @@ def uses(root: Root, ids: Collection[str], before: str) -> dict[tuple[str, str],
     """By id and companion, counting only the hours that began before a time."""
     sql = """SELECT id, other, count(*), max(hour) FROM uses
              WHERE id IN (SELECT value FROM json_each(?)) AND hour < ? GROUP BY id, other"""
-    if ids and root.usage.exists():
+    if ids and root.usage.exists() and not root.is_read_only:
         with suppress(sqlite3.Error), _opened(root) as connection:
             return {
                 (key, other): Use(*use) for key, other, *use in connection.execute(sql, (encode(list(ids)), before))

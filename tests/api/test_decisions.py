@@ -75,10 +75,40 @@ def test_a_queued_decision_that_a_person_has_since_contradicted_is_logged_as_ref
     memory.see(SPAM)
     memory.settle()
     with pipeline.writing(memory.root, "test"):
-        api.reject(memory.root, "Prize Desk", "spam")
         api.promote(memory.root, "Prize Desk", by="agent")
+        [waiting] = memory.root.queue.iterdir()
+        aside = waiting.rename(memory.root.staging / "aside")
+    api.reject(memory.root, "Prize Desk", "spam", publish=False)
+    aside.rename(waiting)
     assert "refused" in memory.settle().notices[0]
     assert [it.state for it in api.list_decisions(memory.root).items] == ["refused", "standing"]
+
+
+def test_promoting_a_fact_does_not_revive_a_rejected_person(memory):
+    memory.see(link("Ada Quill", "knows", "Omar Vance", "low"))
+    memory.settle()
+    [fact] = [it for it in api.list_candidates(memory.root).items if it.fact]
+    api.reject(memory.root, "Omar Vance", "made up", publish=False)
+    with pytest.raises(api.ElephasError, match="Omar Vance was rejected"):
+        api.promote(memory.root, fact.id, publish=False)
+    assert memory.names() == []
+
+
+def test_a_merge_that_was_undone_is_not_made_again_by_a_pass_or_an_agent(memory):
+    memory.see(person("Ada Quill", email="ada@quill.example"), person("Ada Quill", phone="503-555-0123"))
+    memory.settle()
+    merge = api.merge(memory.root, "ada@quill.example", "503-555-0123", publish=False)
+    memory.see(person("Ada Quill", email="ada@quill.example", phone="503-555-0123"))
+    memory.settle()
+    api.undo(memory.root, merge.decision_id, publish=False)
+    memory.settle(api.Depth.DEEP)
+    [pair] = api.reviews(memory.root).items
+    assert memory.names() == ["Ada Quill", "Ada Quill"]
+    with pytest.raises(api.ElephasError, match="A person decided otherwise"):
+        api.merge(memory.root, pair.a.id, pair.b.id, by="agent", publish=False)
+    api.merge(memory.root, pair.a.id, pair.b.id, publish=False)
+    memory.settle(api.Depth.DEEP)
+    assert memory.names() == ["Ada Quill"]
 
 
 def test_a_rejection_does_not_take_down_the_node_that_its_record_is_later_joined_to(memory):

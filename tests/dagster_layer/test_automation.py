@@ -19,7 +19,7 @@ from elephas_dagster.ontology import Depth
 from elephas_dagster.passes import due, finding, pipeline
 from elephas_dagster.rows import Decision
 from elephas_dagster.sensors import launching
-from elephas_dagster.store import decisions
+from elephas_dagster.store import queue
 from elephas_dagster.store.lock import write_lock
 
 SENSORS = "journals_sensor", "intake_sensor"
@@ -57,7 +57,7 @@ def test_all_but_the_update_is_on_from_the_start_and_follows_the_settings(world)
 
     automation = *world.defs.sensors, *world.defs.schedules
     assert [it.name for it in automation if it.default_status.value != "RUNNING"] == ["update_schedule"]
-    assert timetable(world.defs) == [(it, "America/Los_Angeles") for it in ("*/15 * * * *", "0 * * * *", "0 4 * * *")]
+    assert timetable(world.defs) == [(it, clock.machine_zone()) for it in ("*/15 * * * *", "0 * * * *", "0 4 * * *")]
     intervals = {"immediate_interval_minutes": 5, "deep_interval_hours": 12}
     world.root.config.write_text(json.dumps({"timezone": "Asia/Tokyo", "consolidation": intervals}))
     expected = [(cron, "Asia/Tokyo") for cron in ("*/5 * * * *", "0 * * * *", "0 4,16 * * *")]
@@ -90,7 +90,7 @@ def test_news_launches_a_run_and_an_idle_root_launches_none(world):
 
 
 def test_a_queued_decision_launches_a_run(world):
-    decisions.enqueue(world.root, Decision("dec_1", "promote", "person", clock.now(), "someone", "Promoted"))
+    queue.add(world.root, Decision("dec_1", "promote", "person", clock.now(), "someone", "Promoted"))
     assert tick(world, "intake_sensor").run_requests
 
 

@@ -13,6 +13,7 @@ def test_only_old_processed_files_and_our_own_old_journals_are_cleared(memory):
     def left():
         return {name for name, path in files.items() if path.exists()}
 
+    memory.run()
     old, recent = (date.today() - timedelta(days) for days in (40, 20))
     files = {
         "theirs": memory.see(person("Ada Quill"), at=40),

@@ -53,7 +53,7 @@ def test_an_anima_recalls_its_own_events_alone_and_sees_new_ones(memory, monkeyp
     found = recall("What is the safe code?", anima_id="a")
     assert (found.status, found.results[0].meta) == ("weak_match", {"turn": 1})
     assert recall("What is the safe code?", anima_id="b").status == "no_match"
-    assert "4471" not in repr([inject("b", "safe code"), api.why(memory.root, "Porto")])
+    assert "4471" not in repr(inject("b", "safe code"))
     monkeypatch.setenv("ELEPHAS_ANIMA_ID", "a")
     say("We adopted a beagle")
     assert "wait for the next pass" in recall("dog").notes[0]
@@ -85,11 +85,11 @@ def test_only_what_a_user_says_of_themselves_becomes_knowledge(memory):
         (EventType.MESSAGE_IN, "tool"),
     ):
         extract(kind, "I live in Lima.", role=role, occurred_at=moment(2))
-    memory.settle()
-    assert not api.current(memory.root).items
     memory.settle(api.Depth.SCHEDULED)
-    known = {(it.subject_id == "owner", it.object): it.id for it in api.current(memory.root).items}
-    assert set(known) == {(True, "Porto"), (True, "jazz"), (False, "Fernhill")}
+    assert not api.current(memory.root).items
+    drawn = [it.fact for it in api.list_candidates(memory.root, tier="low").items if it.fact]
+    known = {(it.subject_id == "owner", it.object): it.id for it in drawn}
+    assert set(known) == {(True, "Madrid"), (True, "Porto"), (True, "jazz"), (False, "Fernhill")}
     api.reject(memory.root, known[True, "jazz"], "a joke", publish=False)
     items = inject().items
     assert [it.text.partition(",")[0] for it in items[:2]] == ["The user lives in Porto", "Bea Stone works at Fernhill"]

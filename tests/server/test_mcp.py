@@ -63,7 +63,7 @@ def connected(memory, **environment):
 def agent(tmp_path_factory):
     """One server for most of these tests, each of which keeps to names of its own."""
     memory = Memory(tmp_path_factory.mktemp("mcp") / "root")
-    memory.configure(recall={"model": ""})
+    memory.configure(recall={"model": ""}, shared_animas=["mine"])
     memory.see(
         person("Ada Quill", email="ada@quill.example", note="long " * 2000),
         person("Bo Marsh"),
@@ -227,3 +227,8 @@ def test_every_command_option_and_tool_that_the_skill_names_exists():
     assert set(re.findall(r"\| `(\w+)` \|$", SKILL, re.MULTILINE)) <= READS | CHANGES
     for dotted, line in re.findall(r"^\| `(elephas\.[\w.]+)` \| `([^`]+)`", SKILL, re.MULTILINE):
         assert line.startswith(dotted.replace(".", " "))
+
+
+def test_forgotten_claims_are_not_offered(agent):
+    assert "superseded" in agent.refusal("claims", status="forgotten")
+    assert "superseded" in agent.refusal("recall", query="anything", status="forgotten")

@@ -52,16 +52,18 @@ def test_a_missing_graph_or_a_stale_side_file_is_mended_by_the_next_pass(memory)
     assert memory.people() == ["Ada Quill"]
 
 
-def test_a_ledger_is_migrated_and_a_newer_one_is_refused(memory, monkeypatch):
+def test_a_ledger_is_migrated_and_a_newer_one_is_refused(memory, monkeypatch, tmp_path):
     memory.see(person("Ada Quill"))
     memory.settle()
     with monkeypatch.context() as patch:
-        patch.setattr(ledger, "MIGRATIONS", ("CREATE TABLE added (x);\nNOT SQL;\n",))
+        script = tmp_path / "next.sql"
+        patch.setattr(ledger, "MIGRATIONS", (*ledger.MIGRATIONS, script))
+        script.write_text("CREATE TABLE added (x);\nNOT SQL;\n")
         with pytest.raises(sqlite3.OperationalError):
             memory.names()
-        patch.setattr(ledger, "MIGRATIONS", ("CREATE TABLE added (x);\nINSERT INTO added VALUES (1);\n",))
+        script.write_text("CREATE TABLE added (x);\nINSERT INTO added VALUES (1);\n")
         assert memory.names() == ["Ada Quill"]
-    with pytest.raises(api.ElephasError, match="has format 2"):
+    with pytest.raises(api.ElephasError, match=f"has format {len(ledger.MIGRATIONS) + 2}"):
         memory.run()
 
 

@@ -24,7 +24,7 @@ export interface RecallOptions {
   limit?: number;
   query_variants?: string[];
   topic?: string;
-  status?: "active" | "disputed" | "superseded" | "forgotten";
+  status?: "active" | "disputed" | "superseded";
   mode?: "search" | "inventory";
   as_of?: Date | string;
   diagnostics?: boolean;
