@@ -4,8 +4,9 @@ import os
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from elephas_dagster import clock, config
+from elephas_dagster import clock, config, secrets
 from elephas_dagster.api.access import Time
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.layout import Root
@@ -33,7 +34,7 @@ def extract(
     meta: dict[str, Any] | None = None,
     importance_score: float | None = None,
 ) -> Event:
-    """Write an event to disk. The next pass takes it in."""
+    """Write an event to disk, with its secrets masked. The next pass takes it in."""
     if (kind := str(event_type).lower()) not in list(EventType):
         raise ElephasError(f"{event_type!r} is not a type of event. These are: {', '.join(EventType)}.")
     if isinstance(content, str):
@@ -49,7 +50,8 @@ def extract(
             if len(encoded) > LARGEST_EVENT:
                 raise ElephasError(f"An event may take at most {LARGEST_EVENT >> 20} MB, with its meta.")
             event = msgspec.json.decode(encoded, type=Event)
+            event = replace(event, content=secrets.masked(event.content), meta=secrets.masked_json(event.meta))
         except (TypeError, ValueError, RecursionError) as error:
             raise ElephasError(f"The event is refused: {str(error).replace('`$.', '`')}.") from None
-        events.drop(root, event.anima_id, encoded)
+        events.drop(root, event.anima_id, msgspec.json.encode(event))
     return event
