@@ -59,7 +59,7 @@ class Inquiry:
     def vector(self) -> Vectors | None:
         """None unless the stored vectors are from the same model."""
         is_same = self.reader.ledger.get("model") == self.reader.config.recall.model_name
-        return self.model.embed([self.text])[0] if self.model and is_same else None
+        return self.model.embed_query(self.text) if self.model and is_same else None
 
     @cached_property
     def strangers(self) -> list[str]:
