@@ -1,14 +1,17 @@
 """Chronicle's schema, and how its file is opened."""
 
 import importlib.util  # noqa: F401  real_ladybug uses it without importing it
+import os
+import resource
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from real_ladybug import Connection, QueryResult
 
+SMALLEST_MAP, LARGEST_MAP = 1 << 26, 1 << 38  # of a file, in bytes of address space
 KNOWLEDGE = ("Entity", "Place", "Concept", "Thing")
 _TIMED = "relationship_type evidence_refs confidence event_time record_time valid_from valid_until"
 # Every column is a STRING, and the first of a node table is its key.
@@ -66,8 +69,7 @@ class Graph:
 def opened(path: Path, *, read_only: bool = True, memory: int = 2 << 30) -> Iterator[Graph]:
     import real_ladybug
 
-    # The defaults would reserve 8 TB of address space and most of the RAM.
-    database = real_ladybug.Database(str(path), read_only=read_only, buffer_pool_size=memory, max_db_size=1 << 38)
+    database = real_ladybug.Database(str(path), read_only=read_only, **_reservations(path, read_only, memory))
     with ExitStack() as closing:
         closing.callback(database.close)
         connection = real_ladybug.Connection(database)
@@ -81,6 +83,33 @@ def opened(path: Path, *, read_only: bool = True, memory: int = 2 << 30) -> Iter
 
                 ctypes.pythonapi.Py_IncRef(ctypes.py_object(closing.pop_all()))
             raise
+
+
+def _reservations(path: Path, read_only: bool, memory: int) -> dict[str, Any]:
+    """Choose what LadybugDB maps when it opens a file. Its defaults are 8 TB of address space and most of the RAM."""
+    limit = address_limit()
+    if limit is None:
+        return {"buffer_pool_size": memory, "max_db_size": LARGEST_MAP}
+    # A third each for the file, the pool and the rest of the process. The file's must be a power of two.
+    share = max(SMALLEST_MAP, (limit - _mapped()) // 3)
+    size = 1 << share.bit_length() - 1
+    if read_only and path.exists():
+        size = max(SMALLEST_MAP, 1 << path.stat().st_size.bit_length())
+    # Each thread maps a stack and a heap of its own.
+    threads = min(os.cpu_count() or 1, 1 + (share >> 29))
+    return {"buffer_pool_size": min(memory, share), "max_db_size": min(size, LARGEST_MAP), "max_num_threads": threads}
+
+
+def address_limit() -> int | None:
+    """Give the bytes that this process may map, if `ulimit -v` or the like limits them."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    return None if limit == resource.RLIM_INFINITY else limit
+
+
+def _mapped() -> int:
+    with suppress(OSError):  # only Linux tells
+        return int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    return 0
 
 
 def side_files(path: Path) -> list[Path]:

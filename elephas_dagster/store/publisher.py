@@ -97,6 +97,8 @@ def publish(root: Root, ledger: Ledger, begun: HeadStart | None = None) -> None:
     except RuntimeError as error:
         # LadybugDB does not always say that the disk is full.
         cause = f"{str(error).rstrip('.')}. Its disk had {shutil.disk_usage(folder).free >> 20} MB free."
+        if limit := graph.address_limit():
+            cause += f" The process may map only {limit >> 20} MB (ulimit -v)."
         # The abandoned database keeps its files open, and would keep their space.
         for path in filter(Path.is_file, folder.iterdir()):
             path.chmod(0o600)
