@@ -16,12 +16,14 @@ class Form(Enum):
     BESIDE = auto()  # log in with password hunter2
 
 
-_NOUNS = r"pass(?:word|wd|phrase|code)?|pwd?|pin|secret|token|key(?:_base)?"
+_PASSWORD = r"pass(?:word|wd|phrase|code|wort)|psk|contraseña|senha|mot\ de\ passe|wachtwoord|пароль|密码"
+_NOUNS = rf"{_PASSWORD}|pass|pwd?|pin(?:\ number|\ code)?|secret|token|key(?:_base)?"
 _NAMING = re.compile(
-    rf"""(?ix) (?=[pstk]) (?P<noun>{_NOUNS})
-    (?: [\\"'\]*`]{{0,3}} [ \t]{{0,40}} (?P<sign>:=|=>|=(?!=)|:(?!:)|：) \*{{0,2}} [ \t]{{0,40}}
+    rf"""(?ix) (?=[pstkcmwп密]) (?P<noun>{_NOUNS})
+    (?: [\\"'\]*`]{{0,3}} [ \t]{{0,40}} (?P<sign>:=|=>|=(?!=)|:(?!:)|[：是]) \*{{0,2}} [ \t]{{0,40}}
+      | (?P<call>['"],\ ?(?=['"][^\n'"]{{1,{JUDGED}}}['"]\)))
       | (?P<verb>(?:\ (?:for|to|of|on|at)(?:\ [\w.@'-]{{1,40}}){{1,4}}?)?
-                 (?:\ is|\ was|['’]s|\ to|:)(?:\ (?:now|still|just|set\ to|changed\ to))?:?\ )
+                 (?:\ (?:is|was|will\ be|es|ist|est|é)|['’]s|\ to|:)(?:\ (?:now|still|just|set\ to|changed\ to))?:?\ )
       | > | \ )"""
 )
 _VALUE = re.compile(
@@ -29,13 +31,16 @@ _VALUE = re.compile(
     | (?:\\?["'`])? (?P<bare>(?:(?![&;,][\w-]{1,40}=|</|\\[n"])[^\s"'`])+)""",
     re.VERBOSE,
 )
+_NAMED_AFTER = re.compile(
+    r"(?<!\S)(?P<value>\S{6,64}?)[,.]? (?:as|is) (?:my|the|our|your) (?:[\w-]{1,20} )?password\b(?! man)"
+)
 _CLAUSE_END = re.compile(r"[.,;!]*[ \t]*(?:[\r\n]|$)|[.,;!]+\s")
-_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-zñ]+|[а-яА-Я]+|密码")
 _KINDS = {
     kind: re.compile(rf"(?:^| )(?:{names})$")
     for kind, names in {
-        "password": r"\w*pass(?:word|wd|phrase|code)|pwd?|(?:db|admin|root|user|smtp|mail|wifi|ftp|redis|mysql) ?pass",
-        "PIN": r"pin",
+        "password": rf"\w*(?:{_PASSWORD})|pwd?|(?:db|admin|root|user|smtp|mail|wifi|ftp|redis|mysql) ?pass",
+        "PIN": r"pin(?: number| code)?",
         "API key": r"api ?keys?",
         "key": r"(?:access|secret|private|auth|licen[cs]e|encryption|signing|master|account|app|subscription) ?key"
         r"(?: base)?",
@@ -47,10 +52,12 @@ _OPEN_KEY = re.compile(r"(?:public|publishable|primary|foreign|partition|sort|ca
 _PLACE = re.compile(r"\w+://|[~.]{0,2}/[\w.-]+/|[~.]{1,2}/|[A-Z]:\\|[\w/-]+\.(?:pem|key|json|txt|env|ya?ml)$")
 _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]\w*(?:\??\.[A-Za-z_]+)+!?$|[(\[]|[A-Za-z]*(?:_[A-Za-z]+)+$")
 _MIXED = re.compile(r"(?=.*[A-Za-z]).*(?:\d|[@#$%^&*+=~]|[!?]\w)")
-_TECHNICAL = re.compile(r"(?i)(?:sha|aes|rsa|md|utf|base|argon|pbkdf|oauth|[hre]s|v)-?\d|\d+(?:-[a-z]+)+$|.*@\w+\.\w")
+_TECHNICAL = re.compile(
+    r"(?i)(?:sha|aes|rsa|md|utf|base|argon|pbkdf|oauth|[hre]s|v)-?\d|\d+(?:-[a-z]+)+$|.*(?:@\w+\.\w|['’]s$)"
+)
 # What is said of a password, as against what one is. Most such words are short, or end as adjectives do.
 _DESCRIPTION = re.compile(
-    r"""(?ix) [a-z]{0,5} | \w*(?:ed|ing|ble|ous|ive|ful|less|al|[ae]nt|ic|[lrtk]y|en|ish(?<!fish)|where|thing)
+    r"""(?ix) [a-z]{0,5} | \w*(?:ed|ing|ble|ous|ive|ful|less|al|[ae]nt|ic|[lrtk]y|en|ish(?<!fish)|where|thing|some)
     | (?:in|un)?(?:correct|secure|valid|safe|known|clear|set) | (?:strong|long|short|weak)(?:er|est)? | better | simple
     | secret | unique | random | complex | private | stupid | enough | perfect | obsolete | garbage | rubbish
     | plaintext | inside | online | string | varchar | boolean | number | integer
@@ -59,6 +66,9 @@ _DESCRIPTION = re.compile(
 
 
 def named(text: str) -> Iterator[Secret]:
+    for found in _NAMED_AFTER.finditer(text) if "password" in text else ():
+        if kind_named("password", found["value"], Form.BESIDE):
+            yield Secret(*found.span("value"), "password")
     position = 0
     while naming := _NAMING.search(text, position):
         position = naming.end("noun")
@@ -66,7 +76,7 @@ def named(text: str) -> Iterator[Secret]:
             continue
         start, end = _span(value)
         # The name is read backwards from its noun: searching forwards for it would try every word of the text.
-        before = re.match(r"[\w-]* ?[\w-]*", text[max(0, position - 40) : position][::-1])
+        before = re.match(r"(?:[\w-]* ?){3}", text[max(0, position - 40) : position][::-1])
         name = before[0][::-1] if before else ""
         if kind := kind_named(name, text[start:end], _form(name, naming, value)):
             if value["bare"] and (whole := _VALUE.match(text, naming.end())):
@@ -84,6 +94,8 @@ def _span(value: re.Match[str]) -> tuple[int, int]:
 
 def _form(name: str, naming: re.Match[str], value: re.Match[str]) -> Form:
     is_option = name.rpartition(" ")[2].startswith("--")
+    if naming["call"]:  # define("DB_PASSWORD", "swordfish"), but not get("password", "unset")
+        return Form.LITERAL if naming["noun"].isupper() else Form.BESIDE
     if not (naming["sign"] or naming["verb"] or is_option):
         return Form.BESIDE
     if value["quoted"] or (naming["sign"] == "=" and naming["noun"].isupper() and naming[0].endswith("=")):

@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from elephas_dagster.secrets.values import JUDGED, PLACEHOLDER, Secret
 
 _BREAK = r"(?:\s|\\[nr])"  # also as it is written inside JSON
+_INSIDE = r"(?:[^-]|-(?!----))"  # a character of a block, before its next marker
 _FRAMES = [
     (kind, re.compile(pattern, re.VERBOSE))
     for kind, pattern in (
         (
             "private key",  # to its last line, or as far as it goes if that was cut off
             rf"""(?P<secret>-----BEGIN[A-Z0-9 ]{{1,20}}PRIVATE\ KEY(?:\ BLOCK)?-----
-            (?: (?=[\s\S]{{0,200}}?[A-Za-z0-9+/]{{20}}) (?:[^-]|-(?!----))+ -----END[A-Z0-9 ]{{1,40}}-----
+            (?: (?={_INSIDE}{{0,200}}?[A-Za-z0-9+/]{{20}}) {_INSIDE}+ -----END[A-Z0-9 ]{{1,40}}-----
               | (?:{_BREAK}+(?:[\w-]+:\ [\w,-]+|[A-Za-z0-9+/=]{{16,}}))+ ))""",
         ),
         ("private key", rf"Private-Lines:\ \d+{_BREAK}+(?P<secret>[A-Za-z0-9+/=]+(?:{_BREAK}+[A-Za-z0-9+/=]{{8,}})*)"),
         ("password", r"""://[^\s/:"']{0,99}:(?!\d+[?\#,"'])(?P<secret>[^\s/"']{1,256})@[\w\[]"""),
         ("password", r"""curl\ [^\n]{0,200}?(?<=\s)(?:-u|--user)[ =]?["']?[^\s:]{1,99}:(?P<secret>[^\s"']+)"""),
-        ("password", r"""(?:mysql\w{0,5}\ [^\n]{0,200}?(?<=\s)-p|sshpass\ -p\ ?)["']?(?P<secret>[^\s"']+)"""),
+        ("password", r"""mysql\w{0,5}\ [^\n]{0,200}?(?<=\s)-p["']?(?P<secret>[^\s"']+)"""),
+        ("password", r"""(?:sshpass|\ login)\ (?:-\w\ \S{1,99}\ ){0,3}-p\ ?["']?(?P<secret>[^\s"']+)"""),
+        ("password", r"(?:\ PASSWORD|IDENTIFIED\ BY|with\ password|identified\ by)\ '(?P<secret>[^'\n]{1,256})'"),
         (
             "token",
             r"""[Aa]uthorization[\\"']{0,2}:\ ?[\\"']{0,2}[A-Za-z-]{3,9}[ ]
