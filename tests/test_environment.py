@@ -9,13 +9,16 @@ from pathlib import Path
 import pytest
 from memory import link, person
 
+from elephas_dagster import api
+from elephas_dagster.store import graph
+
 TOP = Path(__file__).parents[1]
 # The JSON operators came with SQLite 3.38. An arrow of Cypher follows a bracket, and one of Python is not in a string.
 JSON_ARROW = re.compile(r"->>|[\w)'}]\s*->\s*(?:'[$\w]|[\d?{:])")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
-@pytest.mark.parametrize("gigabytes", [4, 8])
+@pytest.mark.parametrize("gigabytes", [3, 8])
 def test_the_graph_is_published_and_read_under_a_limit_on_address_space(memory, gigabytes):
     def limited(*command):
         done = memory.cli(*command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (gigabytes << 30,) * 2))
@@ -26,6 +29,16 @@ def test_the_graph_is_published_and_read_under_a_limit_on_address_space(memory, 
     limited("run")
     assert "Omar Vance" in limited("traverse", "Ada Quill")
     assert "Omar Vance" in limited("query", "--cypher", "MATCH (e:Entity) RETURN e.name")
+
+
+def test_a_build_that_cannot_fit_is_refused_and_the_graph_stays(memory, monkeypatch):
+    memory.see(person("Ada Quill"))
+    memory.run()
+    memory.see(person("Omar Vance"))
+    monkeypatch.setattr(graph, "room_to_map", lambda: 1 << 29)
+    with pytest.raises(api.ElephasError, match="only 512 MB is left"):
+        memory.run()
+    assert memory.people() == ["Ada Quill"]
 
 
 def strings_in(path):

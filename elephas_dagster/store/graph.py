@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 if TYPE_CHECKING:
     from real_ladybug import Connection, QueryResult
 
-SMALLEST_MAP, LARGEST_MAP = 1 << 26, 1 << 38  # of a file, in bytes of address space
+SMALLEST_MAP, LARGEST_MAP = 1 << 26, 1 << 38  # in bytes of address space
 KNOWLEDGE = ("Entity", "Place", "Concept", "Thing")
 _TIMED = "relationship_type evidence_refs confidence event_time record_time valid_from valid_until"
 # Every column is a STRING, and the first of a node table is its key.
@@ -66,10 +66,12 @@ class Graph:
 
 
 @contextmanager
-def opened(path: Path, *, read_only: bool = True, memory: int = 2 << 30) -> Iterator[Graph]:
+def opened(path: Path, *, read_only: bool = True, memory: int = 2 << 30, growth: int = 0) -> Iterator[Graph]:
+    """Open a graph, with at most `memory` bytes for its pool. A writer says by how many bytes the file may grow."""
     import real_ladybug
 
-    database = real_ladybug.Database(str(path), read_only=read_only, **_reservations(path, read_only, memory))
+    size = growth + sum(file.stat().st_size for file in (path, *side_files(path)) if file.exists())
+    database = real_ladybug.Database(str(path), read_only=read_only, **_reservations(size, memory))
     with ExitStack() as closing:
         closing.callback(database.close)
         connection = real_ladybug.Connection(database)
@@ -85,31 +87,26 @@ def opened(path: Path, *, read_only: bool = True, memory: int = 2 << 30) -> Iter
             raise
 
 
-def _reservations(path: Path, read_only: bool, memory: int) -> dict[str, Any]:
-    """Choose what LadybugDB maps when it opens a file. Its defaults are 8 TB of address space and most of the RAM."""
-    limit = address_limit()
-    if limit is None:
+def _reservations(size: int, memory: int) -> dict[str, Any]:
+    """Choose what LadybugDB maps for a file that may reach a size. Its defaults are 8 TB and most of the RAM."""
+    room = room_to_map()
+    if room is None:
         return {"buffer_pool_size": memory, "max_db_size": LARGEST_MAP}
-    # A third each for the file, the pool and the rest of the process. The file's must be a power of two.
-    share = max(SMALLEST_MAP, (limit - _mapped()) // 3)
-    size = 1 << share.bit_length() - 1
-    if read_only and path.exists():
-        size = max(SMALLEST_MAP, 1 << path.stat().st_size.bit_length())
-    # Each thread maps a stack and a heap of its own.
-    threads = min(os.cpu_count() or 1, 1 + (share >> 29))
-    return {"buffer_pool_size": min(memory, share), "max_db_size": min(size, LARGEST_MAP), "max_num_threads": threads}
+    file = max(SMALLEST_MAP, 1 << size.bit_length())  # it must be a power of two
+    # The heap grows about as much as the pool does, and each thread maps a stack and a heap of its own.
+    pool = max(SMALLEST_MAP, min(memory, (room - file) * 2 // 5))
+    threads = min(os.cpu_count() or 1, 1 + (pool >> 29))
+    return {"buffer_pool_size": pool, "max_db_size": file, "max_num_threads": threads}
 
 
-def address_limit() -> int | None:
-    """Give the bytes that this process may map, if `ulimit -v` or the like limits them."""
+def room_to_map() -> int | None:
+    """Give the bytes of address space that this process has left, if `ulimit -v` or the like limits it."""
     limit, _ = resource.getrlimit(resource.RLIMIT_AS)
-    return None if limit == resource.RLIM_INFINITY else limit
-
-
-def _mapped() -> int:
-    with suppress(OSError):  # only Linux tells
-        return int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-    return 0
+    if limit == resource.RLIM_INFINITY:
+        return None
+    with suppress(OSError):  # only Linux tells what is in use
+        limit -= int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    return limit
 
 
 def side_files(path: Path) -> list[Path]:

@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.layout import Root, sync
@@ -22,7 +22,15 @@ HeadStart = tuple[Path, Future[dict[str, int]]]  # a graph file, and its counts 
 
 # What LadybugDB may use. It holds all the edges of one load, and all the keys of a table.
 LEAST_MEMORY, MEMORY_AN_EDGE, MEMORY_A_KEY = 1 << 30, 1200, 320
+LEAST_ROOM = 1 << 30  # of address space, for its libraries and threads
 LARGE = 256 << 20  # the next table is not read while one of this many bytes is in memory
+
+
+class Needs(NamedTuple):
+    """Upper estimates for a build, in bytes."""
+
+    memory: int
+    file: int
 
 
 def fingerprint(path: Path) -> str | None:
@@ -60,12 +68,21 @@ def head_start(root: Root) -> Iterator[HeadStart]:
 
 def _load_signals(staged: Path, path: Path) -> dict[str, int]:
     with Ledger(path) as ledger:
-        return _build(staged, islice(projection.batches(ledger), 1), _memory(ledger), None)
+        return _build(staged, islice(projection.batches(ledger), 1), _needs(ledger), None)
 
 
-def _memory(ledger: Ledger) -> int:
+def _needs(ledger: Ledger) -> Needs:
     edges, keys = ledger.count("facts WHERE status = 'confirmed'"), ledger.count("signals")
-    return max(LEAST_MEMORY, MEMORY_AN_EDGE * edges, MEMORY_A_KEY * keys)
+    memory = max(MEMORY_AN_EDGE * edges, MEMORY_A_KEY * keys)
+    # The graph holds a part of what the ledger does.
+    file = int(ledger.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
+    # LadybugDB crashes if it runs out of address space, so a build that cannot fit is not begun.
+    if (room := graph.room_to_map()) is not None and room < (needed := LEAST_ROOM + 2 * memory + file):
+        raise ElephasError(
+            f"Building the graph takes about {needed >> 20} MB of address space, and only {room >> 20} MB is left"
+            " under this process's limit. Raise it with `ulimit -v`."
+        )
+    return Needs(max(LEAST_MEMORY, memory), file)
 
 
 def _new_file(root: Root) -> Path:
@@ -83,7 +100,7 @@ def publish(root: Root, ledger: Ledger, begun: HeadStart | None = None) -> None:
         with ledger.transaction("DEFERRED"):
             revision = ledger.get("revision", 0)
             counts = _build(
-                staged, islice(projection.batches(ledger), 1 if loaded else 0, None), _memory(ledger), loaded
+                staged, islice(projection.batches(ledger), 1 if loaded else 0, None), _needs(ledger), loaded
             )
         if wrong := mismatches(staged, counts):
             raise ElephasError(f"The new graph is not as built, so {root.chronicle} stays as it was: {wrong[0]}.")
@@ -97,8 +114,8 @@ def publish(root: Root, ledger: Ledger, begun: HeadStart | None = None) -> None:
     except RuntimeError as error:
         # LadybugDB does not always say that the disk is full.
         cause = f"{str(error).rstrip('.')}. Its disk had {shutil.disk_usage(folder).free >> 20} MB free."
-        if limit := graph.address_limit():
-            cause += f" The process may map only {limit >> 20} MB (ulimit -v)."
+        if graph.room_to_map() is not None:
+            cause += " The process has a limit on address space, which `ulimit -v` may raise."
         # The abandoned database keeps its files open, and would keep their space.
         for path in filter(Path.is_file, folder.iterdir()):
             path.chmod(0o600)
@@ -119,13 +136,19 @@ def mismatches(path: Path, counts: dict[str, int]) -> list[str]:
 
 
 def _build(
-    path: Path, batches: Iterable[projection.Batch], memory: int, loaded: dict[str, int] | None
+    path: Path, batches: Iterable[projection.Batch], needs: Needs, loaded: dict[str, int] | None
 ) -> dict[str, int]:
     """`loaded` has the counts of a file that is begun. Each table is still filled only once."""
+    if graph.room_to_map() is not None:
+        # Arrow's own allocator maps a gigabyte when it is first used.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     import pyarrow
 
     counts = Counter(loaded or dict.fromkeys((*graph.NODE_TABLES, *graph.EDGE_TABLES), 0))
-    with graph.opened(path, read_only=False, memory=memory) as chronicle, ThreadPoolExecutor(1) as loader:
+    with (
+        graph.opened(path, read_only=False, memory=needs.memory, growth=needs.file) as chronicle,
+        ThreadPoolExecutor(1) as loader,
+    ):
         # LadybugDB loads one table while Python reads the next from the ledger.
         loading = loader.submit(chronicle.execute, "RETURN 1" if loaded else ";".join(graph.definitions()))
         for table, together in groupby(batches, key=lambda batch: batch.table):
