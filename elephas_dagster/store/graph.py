@@ -1,14 +1,17 @@
 """Chronicle's schema, and how its file is opened."""
 
 import importlib.util  # noqa: F401  real_ladybug uses it without importing it
+import os
+import resource
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from real_ladybug import Connection, QueryResult
 
+SMALLEST_MAP, LARGEST_MAP = 1 << 26, 1 << 38  # in bytes of address space
 KNOWLEDGE = ("Entity", "Place", "Concept", "Thing")
 _TIMED = "relationship_type evidence_refs confidence event_time record_time valid_from valid_until"
 # Every column is a STRING, and the first of a node table is its key.
@@ -63,11 +66,12 @@ class Graph:
 
 
 @contextmanager
-def opened(path: Path, *, read_only: bool = True, memory: int = 2 << 30) -> Iterator[Graph]:
+def opened(path: Path, *, read_only: bool = True, memory: int = 2 << 30, growth: int = 0) -> Iterator[Graph]:
+    """Open a graph, with at most `memory` bytes for its pool. A writer says by how many bytes the file may grow."""
     import real_ladybug
 
-    # The defaults would reserve 8 TB of address space and most of the RAM.
-    database = real_ladybug.Database(str(path), read_only=read_only, buffer_pool_size=memory, max_db_size=1 << 38)
+    size = growth + sum(file.stat().st_size for file in (path, *side_files(path)) if file.exists())
+    database = real_ladybug.Database(str(path), read_only=read_only, **_reservations(size, memory))
     with ExitStack() as closing:
         closing.callback(database.close)
         connection = real_ladybug.Connection(database)
@@ -81,6 +85,28 @@ def opened(path: Path, *, read_only: bool = True, memory: int = 2 << 30) -> Iter
 
                 ctypes.pythonapi.Py_IncRef(ctypes.py_object(closing.pop_all()))
             raise
+
+
+def _reservations(size: int, memory: int) -> dict[str, Any]:
+    """Choose what LadybugDB maps for a file that may reach a size. Its defaults are 8 TB and most of the RAM."""
+    room = room_to_map()
+    if room is None:
+        return {"buffer_pool_size": memory, "max_db_size": LARGEST_MAP}
+    file = max(SMALLEST_MAP, 1 << size.bit_length())  # it must be a power of two
+    # The heap grows about as much as the pool does, and each thread maps a stack and a heap of its own.
+    pool = max(SMALLEST_MAP, min(memory, (room - file) * 2 // 5))
+    threads = min(os.cpu_count() or 1, 1 + (pool >> 29))
+    return {"buffer_pool_size": pool, "max_db_size": file, "max_num_threads": threads}
+
+
+def room_to_map() -> int | None:
+    """Give the bytes of address space that this process has left, if `ulimit -v` or the like limits it."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    if limit == resource.RLIM_INFINITY:
+        return None
+    with suppress(OSError):  # only Linux tells what is in use
+        limit -= int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    return limit
 
 
 def side_files(path: Path) -> list[Path]:
