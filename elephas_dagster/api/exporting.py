@@ -20,6 +20,7 @@ class Export:
 
 def export(root: Root, folder: Place | None = None, format: Format = "jsonl") -> Export:
     """Write every table as of one moment, while passes go on. The default is a dated folder in `<root>/exports`."""
+    from elephas_dagster.store import archive
     from elephas_dagster.store import export as exporter
 
     if format not in exporter.FORMATS:
@@ -27,5 +28,7 @@ def export(root: Root, folder: Place | None = None, format: Format = "jsonl") ->
     with reading(root) as reader:
         place = outside(root, folder) if folder else free_name(root.path / "exports", stamped("chronicle"))
         place.mkdir(0o700, parents=True, exist_ok=True)
+        # Noted first, so that an erasure can name even one that was cut short.
+        archive.note(root, place)
         rows = exporter.write(reader.ledger, place, format)
     return Export(str(place), sorted(set(map(str, exporter.paths(place, format).values()))), rows)

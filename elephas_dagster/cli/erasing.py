@@ -11,7 +11,6 @@ from elephas_dagster.cli.shapes import details, show_node
 from elephas_dagster.layout import Root
 
 app = group("")
-MOST_LISTED = 50
 
 
 def _show(found: Erasure) -> None:
@@ -20,18 +19,21 @@ def _show(found: Erasure) -> None:
     say("", f"Erased, with {going}." if found.done else f"This would erase it for good, with {going}.")
     remaining = {
         "Going with it, since they are known only through it": [f"{it.id}  {it.name}" for it in found.also_going],
+        "Texts that changed" if found.done else "Texts that would change": [
+            f"{it.where}\n    - {it.before}\n    + {'(removed)' if it.after is None else it.after}"
+            for it in found.texts
+        ],
         "Records from which its name is taken out": [f"{it.id}  {it.name}" for it in found.redacted],
         "Other records with one of its names or identifiers, which they keep": [
             f"{it.id}  {it.name}  {details(it)}" for it in found.namesakes
         ],
         "Files that are not Elephas's to change, and mention it": found.other_files,
+        "Exports that hold it, which are yours to delete": found.exports,
         "Backups that mention it, though restoring one does not bring it back": found.backups,
     }
     for title, lines in remaining.items():
         if lines:
-            say("", f"{title}:", *[f"  {line}" for line in lines[:MOST_LISTED]])
-        if len(lines) > MOST_LISTED:
-            say(f"  and {len(lines) - MOST_LISTED} more, which --json lists")
+            say("", f"{title}:", *[f"  {line}" for line in lines])
     if not found.done:
         say("", "Nothing was erased. Add --yes to do it.")
 

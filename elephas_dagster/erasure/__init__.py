@@ -1,1 +1,1 @@
-"""What an erasure leaves behind to recognise the erased without naming it. No I/O."""
+"""Recognises what was erased without naming it, and takes it out of text. Nothing here touches a root."""

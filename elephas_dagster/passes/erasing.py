@@ -1,149 +1,160 @@
 """Applies the tombstones to all that we store. It runs until it has finished once, so a crash only delays it."""
 
-import json
-import re
-import shutil
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from elephas_dagster.erasure.sieve import Sieve, redact_json
-from elephas_dagster.erasure.tombstones import ERASED, Tombstones
-from elephas_dagster.layout import Root, free_name, write_whole
-from elephas_dagster.ontology import OWNER
-from elephas_dagster.passes import capturing
+from elephas_dagster.erasure.documents import differences, redact_log
+from elephas_dagster.erasure.sieve import Sieve
+from elephas_dagster.erasure.tombstones import Tombstones
+from elephas_dagster.layout import Root
+from elephas_dagster.ontology import OWNER, Signal
+from elephas_dagster.passes import capturing, file_erasure
 from elephas_dagster.passes.run import Change, Run
-from elephas_dagster.passes.takeover import ROWS
 from elephas_dagster.retrieval import layers
-from elephas_dagster.store import claims, dagster_history, embeddings, erasure, events, signals
+from elephas_dagster.retrieval.records import Event
+from elephas_dagster.store import dagster_history, embeddings, erasure, events, signals, survivors
 from elephas_dagster.store.ledger import Ledger
+
+# The other tables repeat what these hold.
+_SHOWN = {"claims": "claim", "decisions": "decision", "files": "path", "folders": "path"}
+
+
+@dataclass(frozen=True)
+class TextChange:
+    where: str  # such as "claim fact_…" or "event evt_…"
+    before: str
+    after: str | None  # None if it goes whole
+
+
+@dataclass(frozen=True)
+class Edits:
+    """All that the tombstones would change. A preview shows it, and `scrub` carries it out."""
+
+    sieve: Sieve
+    gone: list[str]  # signals
+    unnamed: set[str]  # records that no signal will name
+    signals: list[tuple[Signal, Signal]]
+    records: dict[str, tuple[str, str]]
+    events: list[tuple[Event, Event | None]]
+    cells: list[erasure.Cell]
+    files: dict[Path, file_erasure.Lines]
 
 
 def is_unfinished(root: Root, ledger: Ledger) -> bool:
-    return bool(len(erasure.tombstones(root)) != ledger.get("erasures", 0))
+    return bool(_due(root) != ledger.get("erasures", 0))
+
+
+def _due(root: Root) -> int:
+    """The number of scrubs called for. A tombstone of the first format gets a second, as its first left file names."""
+    return sum(2 if stone.phrases else 1 for stone in erasure.tombstones(root))
+
+
+def survey(run: Run, stones: Tombstones) -> Edits:
+    """Find what must change, and change nothing."""
+    records = signals.records(run.ledger, None)
+    sieve = Sieve(stones, run.config.identity.phone_region, records)
+    gone, redacted, named = [], [], set[str | None]()
+    for signal in erasure.every_signal(run.ledger):
+        if (kept := sieve.sift(signal)) is None:
+            gone.append(signal.id)
+            continue
+        named.update((signal.subject, signal.object))
+        if kept != signal:
+            redacted.append((signal, kept))
+    return Edits(
+        sieve=sieve,
+        gone=gone,
+        unnamed={key for key in records if key not in named},
+        signals=redacted,
+        records={
+            key: (records[key], body) for key, body in sieve.records.items() if body != records[key] and key in named
+        },
+        events=list(_changed_events(run, stones)),
+        cells=list(erasure.changed_cells(run.ledger, stones)),
+        files=file_erasure.edits(run.root, stones),
+    )
+
+
+def _changed_events(run: Run, stones: Tombstones) -> Iterator[tuple[Event, Event | None]]:
+    """What the erased said goes, and what others said is redacted."""
+    # There will be an owner again, whose words stay.
+    owner_until = stones.erased_at(OWNER)
+    for event in events.between(run.ledger, 0, events.newest(run.ledger)):
+        if event.occurred_at <= owner_until and event.is_from_user and capturing.is_owners(run, event):
+            yield event, None
+        elif (kept := capturing.sifted(run, event, stones)) != event:
+            yield event, kept
+
+
+def texts(run: Run, edits: Edits) -> list[TextChange]:
+    """Each text that the edits change, once for each place where it stands."""
+    found = [
+        TextChange(where, before, after)
+        for where, old, new in _places(run, edits)
+        for before, after in differences(old, new)
+        if not edits.sieve.stones.covers(before)
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _places(run: Run, edits: Edits) -> Iterator[tuple[str, object, object]]:
+    claims = erasure.claim_texts(run.ledger, edits.gone)
+    decisions = erasure.decisions_only_about(run.ledger, {*edits.gone, *edits.unnamed})
+    yield from ((f"claim {key}", text, None) for key, text in claims.items())
+    for table, key, _, before, after in edits.cells:
+        if table in _SHOWN and key not in claims and key not in decisions:
+            yield f"{_SHOWN[table]} {key}" if table in ("claims", "decisions") else _SHOWN[table], before, after
+    yield from ((f"decision {key}", text, None) for key, text in decisions.items())
+    for event, kept in edits.events:
+        yield f"event {event.id}", msgspec.to_builtins(event) if kept else event.content, msgspec.to_builtins(kept)
+    yield from ((f"record {key}", *bodies) for key, bodies in edits.records.items())
+    yield from ((f"signal {old.id}", list(old), list(new)) for old, new in edits.signals)
+    for path, lines in edits.files.items():
+        where = f"file {path.relative_to(run.root.path)}"
+        if path.parent == run.root.processed:
+            yield where, path.name, None
+        else:
+            yield from ((where, before.strip(), after.strip()) for before, after in lines)
 
 
 def scrub(run: Run) -> Change:
     """The stages must derive everything anew after this, and then `finish`."""
-    ledger, stones = run.ledger, Tombstones(erasure.tombstones(run.root))
+    root, ledger, stones = run.root, run.ledger, erasure.load(run.root, run.ledger)
     with ledger.transaction():
-        records = signals.records(ledger, None)
-        sieve, gone, redacted = Sieve(stones, run.config.identity.phone_region, records), [], []
-        for signal in erasure.every_signal(ledger):
-            if (kept := sieve.sift(signal)) is None:
-                gone.append(signal.id)
-            elif kept != signal:
-                redacted.append(kept)
-        _files(run.root, stones, {run.root.path / path for path in erasure.files_of(ledger, gone)})
-        erasure.forget_files(ledger, stones.redact)
-        erasure.rewrite(ledger, redacted, [(key, body) for key, body in sieve.records.items() if body != records[key]])
-        erasure.remove(ledger, gone, sieve.erased)
-        _private_texts(run, stones)
-        erasure.redact_texts(ledger, stones.redact, partial(redact_json, stones))
+        survivors.enter(root, ledger)
+        edits = survey(run, stones)
+        sources = erasure.files_of(ledger, [*edits.gone, *[signal.id for signal, _ in edits.signals]])
+        deleted = file_erasure.consumed(root, [*edits.files, *[root.path / path for path in sources]])
+        bereft = erasure.signals_in(ledger, deleted)
+        records = [(key, body) for key, (_, body) in edits.records.items()]
+        erasure.rewrite(ledger, [kept for _, kept in edits.signals], records, edits.cells)
+        erasure.remove(ledger, edits.gone, edits.sieve.erased)
+        _rewrite_events(ledger, edits)
+        survivors.refresh(root, ledger, bereft)
+        file_erasure.apply(root, stones, edits.files, deleted)
         ledger.mark_everything()
         ledger.touch()
-    dagster_history.drop_previews(run.root.dagster, stones.redact)
-    run.counters.update(signals_erased=len(gone), signals_redacted=len(redacted))
+    dagster_history.drop_previews(root.dagster, stones.redact)
+    run.counters.update(signals_erased=len(edits.gone), signals_redacted=len(edits.signals))
     # What this run has noted so far goes into its journal.
-    run.events.update({name: stones.redact_log(found) for name, found in run.events.items()})
-    return Change(len(gone) + len(redacted))
+    run.events.update({name: redact_log(stones, found) for name, found in run.events.items()})
+    return Change(len(edits.gone) + len(edits.signals))
 
 
-def _private_texts(run: Run, stones: Tombstones) -> None:
-    """What the erased said goes, and what others said is redacted. The stages then make memories and vectors anew."""
-    ledger, gone = run.ledger, []
-    changed = claims.erase(ledger, stones.redact)
-    # There will be an owner again, whose words stay.
-    owner_until = max([it.at for it in erasure.tombstones(run.root) if Tombstones([it]).covers(OWNER)], default="")
-    for event in events.between(ledger, 0, events.newest(ledger)):
-        kept = capturing.sifted(run, event, stones)
-        if not kept or (event.occurred_at <= owner_until and event.is_from_user and capturing.is_owners(run, event)):
-            gone.append(event.id)
-        elif kept != event:
-            events.rewrite(ledger, layers.terms_of(kept), kept)
-            changed.append(event.id)
-    events.forget(ledger, gone, changed)
+def _rewrite_events(ledger: Ledger, edits: Edits) -> None:
+    """The stages then make memories and vectors anew."""
+    redacted = [kept for _, kept in edits.events if kept]
+    for event in redacted:
+        events.rewrite(ledger, layers.terms_of(event), event)
+    changed = [event.id for event in redacted] + [str(cell.key) for cell in edits.cells if cell.table == "claims"]
+    events.forget(ledger, [event.id for event, kept in edits.events if not kept], changed)
     embeddings.start_over(ledger)
 
 
 def finish(run: Run) -> Change:
     erasure.compact(run.ledger)
-    run.ledger.set("erasures", len(erasure.tombstones(run.root)))
+    run.ledger.set("erasures", _due(run.root))
     return Change()
-
-
-def _files(root: Root, stones: Tombstones, sources: set[Path]) -> None:
-    shutil.rmtree(root.staging)
-    root.staging.mkdir(0o700)
-    for copy in root.adopted.iterdir() if root.adopted.is_dir() else ():
-        _adoption_copy(copy, stones)
-    for path in list(_text_files(root)):
-        content = path.read_bytes()
-        redacted = _redacted(content, stones, is_log=root.intake not in path.parents)
-        name = stones.redact(path.name)
-        # All that a consumed file said is in the ledger, so it can go whole.
-        if path.parent == root.processed and (path in sources or redacted != content):
-            path.unlink()
-            continue
-        if redacted != content:
-            write_whole(path, redacted)
-        if name != path.name and root.intake in path.parents:
-            path.rename(free_name(path.parent, name))
-
-
-def _text_files(root: Root) -> Iterator[Path]:
-    yield from filter(Path.is_file, (root.decisions, root.home / "ingestion_log.jsonl"))
-    for folder in (root.intake, root.queue, root.own_journals):
-        yield from filter(Path.is_file, folder.rglob("*"))
-
-
-def _redacted(content: bytes, stones: Tombstones, *, is_log: bool) -> bytes:
-    try:
-        text = content.decode(json.detect_encoding(content), errors="surrogateescape")
-    except UnicodeError:
-        text = content.decode(errors="surrogateescape")
-    if not is_log and not stones.may_be_in(text):
-        return content
-    lines = []
-    for line in re.findall(r".*\n|.+", text):
-        try:
-            body = line.rstrip("\r\n")
-            lines.append(
-                redact_json(stones, body, is_log=is_log) + line[len(body) :]
-                if body.startswith("{")
-                else _plain(line, stones)
-            )
-        except (ValueError, RecursionError):
-            lines.append(_plain(line, stones))
-    return content if "".join(lines) == text else "".join(lines).encode(errors="surrogateescape")
-
-
-def _plain(line: str, stones: Tombstones) -> str:
-    """Part of a JSON text, in which a letter of a name may be written as an escape."""
-    unescaped = re.sub(r"\\u(?![dD][89a-fA-F]|00[0-7])([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), line)
-    redacted = stones.redact(re.sub(r"(\\[nrt])", r"\1 ", unescaped))
-    return redacted if ERASED in redacted else line
-
-
-def _adoption_copy(folder: Path, stones: Tombstones) -> None:
-    """A graph file cannot be edited, so one that may hold the erased gives way to its rows without them."""
-    rows = folder / ROWS
-    if rows.exists():
-        tables = msgspec.json.decode(rows.read_bytes())
-        kept = {
-            table: [
-                stones.redact_value(row)
-                for row in found
-                if not any(stones.covers(row.get(key)) for key in ("id", "from", "to"))
-            ]
-            for table, found in tables.items()
-        }
-        if kept == tables:
-            return
-    for path in folder.iterdir():
-        if path != rows:
-            path.unlink()
-    if rows.exists():
-        write_whole(rows, msgspec.json.encode(kept))

@@ -2,14 +2,16 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, tzinfo
 
+from elephas_dagster.erasure.tombstones import Tombstones
 from elephas_dagster.layout import Root
+from elephas_dagster.passes import file_erasure
 from elephas_dagster.passes.run import PREVIEW, Change, Run
 from elephas_dagster.reading import scan
 from elephas_dagster.reading.files import day_in
-from elephas_dagster.store import inputs
+from elephas_dagster.store import erasure, inputs
 from elephas_dagster.store.inputs import FolderState
 from elephas_dagster.store.ledger import Ledger
 
@@ -22,6 +24,7 @@ Listed = tuple[str, str, str, str, int, int]
 def journals(run: Run) -> Change:
     ledger, seen = run.ledger, set()
     first, last = run.days or ("", "~")
+    stones = erasure.load(run.root, ledger)
 
     def outside(path: str, _: int) -> bool:
         seen.add(path)
@@ -29,9 +32,9 @@ def journals(run: Run) -> Change:
 
     with ledger.transaction():
         known, states, found = inputs.folders(ledger), [], []
-        for folder in scan.journal_folders(run.root, outside):
+        for folder in _journal_folders(run.root, stones, outside):
             old, digest = known.get(folder.path), folder.digest
-            fresh = [] if old and old.digest == digest else _news(run, folder, "journal", listed=bool(old))
+            fresh = [] if old and old.digest == digest else _news(run, stones, folder, "journal", listed=bool(old))
             wanted = [file for file in fresh if first <= file[3] <= last]
             found += wanted
             whole = len(wanted) == len(fresh)
@@ -51,9 +54,17 @@ def journals(run: Run) -> Change:
     return _change(found)
 
 
+def _journal_folders(root: Root, stones: Tombstones, skip: Callable[[str, int], bool]) -> Iterator[scan.Folder]:
+    """Under the paths that the ledger knows them by, which name nobody who was erased."""
+    for folder in scan.journal_folders(root, lambda path, modified_ns: skip(stones.mask_path(path), modified_ns)):
+        yield folder._replace(path=stones.mask_path(folder.path), error=folder.error and stones.redact(folder.error))
+
+
 def intake(run: Run) -> Change:
+    if stones := erasure.load(run.root, run.ledger):
+        file_erasure.mask_names(stones, run.root.intake.iterdir())
     with run.ledger.transaction():
-        found = _news(run, scan.intake_folder(run.root), "intake", listed=True)
+        found = _news(run, stones, scan.intake_folder(run.root), "intake", listed=True)
         inputs.register(run.ledger, found)
     return _change(found)
 
@@ -61,19 +72,21 @@ def intake(run: Run) -> Change:
 def processed_intake(run: Run) -> None:
     """What an earlier Elephas consumed is read again, where it lies."""
     folder = scan.intake_folder(run.root, run.root.processed)
+    stones = erasure.load(run.root, run.ledger)
     with run.ledger.transaction():
-        for path, name, source_type, day, size, changed in _news(run, folder, "intake", listed=False):
+        for path, name, source_type, day, size, changed in _news(run, stones, folder, "intake", listed=False):
             inputs.remember(run.ledger, f"{path}/{name}", day, source_type, size, changed)
 
 
-def _news(run: Run, folder: scan.Folder, source_type: str, *, listed: bool) -> list[Listed]:
+def _news(run: Run, stones: Tombstones, folder: scan.Folder, source_type: str, *, listed: bool) -> list[Listed]:
     known = inputs.listed(run.ledger, folder.path) if listed else {}
-    if not folder.error and (gone := known.keys() - {name for name, _, _ in folder.files}):
+    files = [(stones.mask(name), size, changed) for name, size, changed in folder.files] if stones else folder.files
+    if not folder.error and (gone := known.keys() - {name for name, _, _ in files}):
         inputs.mark_gone(run.ledger, folder.path, gone)
     day, zone = day_in(folder.path), run.config.zone
     return [
         (folder.path, name, source_type, day or day_in(name) or _day(changed, zone), size, changed)
-        for name, size, changed in sorted(folder.files)
+        for name, size, changed in sorted(files)
         if known.get(name) != (size, changed)
     ]
 
@@ -102,7 +115,7 @@ def unlisted_journals(root: Root, ledger: Ledger, *, thorough: bool = False) -> 
         old = known.get(path)
         return bool(not thorough and old and old.settled and old.modified_ns == modified_ns and path not in troubled)
 
-    for folder in scan.journal_folders(root, unchanged):
+    for folder in _journal_folders(root, erasure.load(root, ledger), unchanged):
         old = known.get(folder.path)
         if ((old.digest, old.error) != (folder.digest, folder.error)) if old else folder.files or folder.error:
             yield folder.path

@@ -32,6 +32,11 @@ def paths(folder: Path, format: str) -> dict[str, Path]:
     return {table: folder / f"{'chronicle' if format == 'graphml' else table}.{format}" for table in COLUMNS}
 
 
+def files_in(folder: Path) -> list[Path]:
+    """The files of any export in a folder."""
+    return sorted({path for format in FORMATS for path in paths(folder, format).values() if path.is_file()})
+
+
 def write(ledger: Ledger, folder: Path, format: str) -> dict[str, int]:
     """Returns the number of rows in each table."""
     counts, path_of = dict.fromkeys(COLUMNS, 0), paths(folder, format)
