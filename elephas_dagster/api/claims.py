@@ -13,7 +13,6 @@ import msgspec
 from elephas_dagster.api.access import Outcome, Reader, decide, reading
 from elephas_dagster.api.asserting import LONGEST_LITERAL, End, assertion
 from elephas_dagster.api.views import Page
-from elephas_dagster.erasure.tombstones import Tombstones
 from elephas_dagster.errors import ElephasError, NotFoundError
 from elephas_dagster.layout import Root
 from elephas_dagster.ontology import HIGH, OWNER, Actor
@@ -105,7 +104,7 @@ def _claim(reader: Reader, topic: str, text: str, lens: Lens | None, by: Actor, 
     for what, value, longest in (("topic", topic, LONGEST_TOPIC), ("claim", text, LONGEST_LITERAL)):
         if not 0 < len(value.strip()) <= longest:
             raise ElephasError(f"A {what} must have from 1 to {longest} characters.")
-    redact = Tombstones(erasure.tombstones(reader.root)).redact
+    redact = erasure.load(reader.root, reader.ledger).redact
     topic, text = (redact(it.strip().encode(errors="replace").decode()) for it in (" ".join(topic.split()), text))
     older = _under(reader, topic)
     standing = [it for it in older if it.status in STANDING]

@@ -12,10 +12,11 @@ import msgspec
 from msgspec.structs import replace
 
 from elephas_dagster import clock
-from elephas_dagster.erasure.sieve import Sieve
+from elephas_dagster.erasure.sieve import Sieve, sift_event
 from elephas_dagster.erasure.tombstones import ERASED, Tombstones
 from elephas_dagster.layout import free_name
 from elephas_dagster.ontology import MED, OBJECT, OWNER_RECORD, SUBJECT, Depth, Record, Signal
+from elephas_dagster.passes import file_erasure
 from elephas_dagster.passes.run import Change, Run
 from elephas_dagster.reading.spellings import OWNER_NAMES
 from elephas_dagster.retrieval import layers
@@ -34,7 +35,7 @@ def events(run: Run) -> Change:
     """A file goes only once its event is committed."""
     ledger, paths, added = run.ledger, captured.waiting(run.root), 0
     for start in range(0, len(paths), BATCH):
-        stones = Tombstones(erasure.tombstones(run.root))
+        stones = erasure.load(run.root, ledger)
         read = {path: event for path in paths[start : start + BATCH] if (event := _read(run, path))}
         kept = filter(None, [sifted(run, event, stones) for event in read.values()])
         with ledger.transaction():
@@ -54,6 +55,7 @@ def _read(run: Run, path: Path) -> Event | None:
         raise ValueError("occurred_at is not a time")
     except (OSError, ValueError, RecursionError) as error:
         aside = path.rename(free_name(run.root.errors, f"{path.name[:200]}.error"))
+        file_erasure.redact_in_place(erasure.load(run.root, run.ledger), aside)
         run.notices.append(f"{aside} is not an event: {error}.")
         run.counters["intake_failed"] += 1
         return None
@@ -61,14 +63,7 @@ def _read(run: Run, path: Path) -> Event | None:
 
 def sifted(run: Run, event: Event, stones: Tombstones) -> Event | None:
     """None if its author was erased, and else with any mention of the erased taken out."""
-    if not stones:
-        return event
-    if event.author and (stones.redact(event.author) != event.author or stones.covers(_author(run, event)[0])):
-        return None
-    labels = {
-        name: value and stones.redact(value) for name in ("session_id", "role") for value in [getattr(event, name)]
-    }
-    return replace(event, content=stones.redact(event.content), meta=stones.redact_value(event.meta), **labels)
+    return sift_event(stones, event, _author(run, event)[0], run.config.identity.phone_region) if stones else event
 
 
 def memories(run: Run) -> Change:
@@ -97,7 +92,7 @@ def knowledge(run: Run) -> Change:
     for after in range(ledger.get("learned", 0), newest, BATCH):
         last, records = min(after + BATCH, newest), dict[str, str]()
         found = [it for event in captured.between(ledger, after, last) for it in _learned(run, event, records)]
-        if stones := Tombstones(erasure.tombstones(run.root)):
+        if stones := erasure.load(run.root, ledger):
             sieve = Sieve(stones, run.config.identity.phone_region, records)
             found = [(known, signal) for known, signal in found if sieve.sift(signal) == signal]
         named = {end: records[end] for _, it in found for end in (it.subject, it.object) if end}

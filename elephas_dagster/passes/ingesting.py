@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from elephas_dagster import lenient
+from elephas_dagster.erasure.documents import redact_value
 from elephas_dagster.erasure.sieve import Sieve
 from elephas_dagster.erasure.tombstones import Tombstones
 from elephas_dagster.layout import free_name
 from elephas_dagster.ontology import Predicate, Signal
+from elephas_dagster.passes import file_erasure
 from elephas_dagster.passes.run import PREVIEW, Change, Run
 from elephas_dagster.reading.files import CLOSED, Source, read_file
 from elephas_dagster.reading.spellings import READER_VERSION
@@ -38,14 +40,14 @@ class Harvest(NamedTuple):
 def signals(run: Run) -> Change:
     ledger, days = run.ledger, Counter[str]()
     moves: dict[Path, File] = {}
-    stones, adopted, withheld = Tombstones(erasure.tombstones(run.root)), former.any_exist(ledger), set[int]()
+    stones, adopted, withheld = erasure.load(run.root, ledger), former.any_exist(ledger), set[int]()
     with ledger.transaction():
         if ledger.changed("reader", READER_VERSION):
             inputs.read_again(ledger)
         inputs.read_again(ledger, CLOSED)
         inputs.left_in_intake(ledger, str(run.root.intake.relative_to(run.root.path)), time.time_ns() - PATIENCE_NS)
         before, total, done = stored.newest(ledger), inputs.count_waiting(ledger), 0
-        for files, harvest in _harvests(run):
+        for files, harvest in _harvests(run, stones):
             withheld |= _sift(run, harvest, stones) if stones else set()
             known = former.known(ledger, [row[1] for row in harvest.signals]) if adopted else ()
             rows = [row for row in harvest.signals if row[1] not in known] if known else harvest.signals
@@ -54,9 +56,7 @@ def signals(run: Run) -> Change:
             days.update(dict.fromkeys({file.day for file in files if file.source_type == "journal"}, 0))
             run.progress("signals", done := done + len(files), total)
         days.update(inputs.signals_by_day(ledger, before))
-    for destination, file in moves.items():
-        source = run.root.intake / file.name
-        source.unlink() if file.n in withheld else source.rename(destination)
+    file_erasure.move_intake(run, stones, moves, withheld)
     preview = [
         {"id": signal.id, "skill": signal.skill, "kind": signal.kind, "payload": signal.payload[:120]}
         for signal, _ in stored.first_after(ledger, before, PREVIEW)
@@ -64,11 +64,11 @@ def signals(run: Run) -> Change:
     return Change(stored.count_after(ledger, before), preview, days)
 
 
-def _harvests(run: Run) -> Iterator[tuple[list[File], Harvest]]:
+def _harvests(run: Run, stones: Tombstones) -> Iterator[tuple[list[File], Harvest]]:
     read, after = partial(_read, str(run.root.path), run.config.zone, run.config.registry), 0
     while files := inputs.waiting(run.ledger, run.days, after, FILES_A_ROUND):
         batches = [files[start : start + FILES_A_BATCH] for start in range(0, len(files), FILES_A_BATCH)]
-        yield from zip(batches, in_parallel(read, batches), strict=True)
+        yield from zip(batches, in_parallel(read, file_erasure.on_disk(run.root, stones, batches)), strict=True)
         after = files[-1].n
 
 
@@ -91,6 +91,10 @@ def _sift(run: Run, harvest: Harvest, stones: Tombstones) -> set[int]:
     named = {end for _, _, kept in sifted if kept for end in (kept.subject, kept.object) if end}
     harvest.records.clear()
     harvest.records.update({key: sieve.records[key] for key in named})
+    harvest.results[:] = [
+        (stones.mask(skill), redact_value(stones, skipped), error and stones.redact(error))
+        for skill, skipped, error in harvest.results
+    ]
     return {n for n, signal, kept in sifted if kept != signal}
 
 

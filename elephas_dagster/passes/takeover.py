@@ -7,11 +7,11 @@ import msgspec
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.layout import write_whole
 from elephas_dagster.passes import finding, ingesting, journaling
+from elephas_dagster.passes.file_erasure import ROWS
 from elephas_dagster.passes.run import Run
 from elephas_dagster.store import foreign, publisher
 from elephas_dagster.text import digest
 
-ROWS = "rows.json"
 _CRON = (
     "Remove the original's three cron jobs, which can no longer write to it: elephas:ingest, elephas:deep and "
     "elephas:update. Remove them where they were added: with `openclaw cron`, or with `crontab -e`."

@@ -33,7 +33,7 @@ class Manifest(msgspec.Struct):
 
 
 def register(root: Root) -> Path:
-    """Lists every backup, a JSON string a line, so that an erasure can name them."""
+    """Lists every backup and export, a JSON string a line, so that an erasure can name them."""
     return root.home / "backups.jsonl"
 
 

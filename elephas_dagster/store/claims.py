@@ -1,7 +1,5 @@
 """Claims: their wording, and what their facts and the decisions on them make of each."""
 
-from collections.abc import Callable
-
 from msgspec.structs import astuple
 
 from elephas_dagster.retrieval.records import Claim, ClaimStatus, Wording
@@ -33,12 +31,3 @@ def every(ledger: Ledger, now: str) -> list[Claim]:
 def _named(ledger: Ledger, how: str) -> set[str]:
     sql = "SELECT value FROM decisions, json_each(body, ?) WHERE kind = 'invalidate' AND revoked_by IS NULL"
     return set(ledger.column(sql, f"$.details.{how}"))
-
-
-def erase(ledger: Ledger, redact: Callable[[str], str]) -> list[str]:
-    """Remove those whose signal is gone, redact the rest, and return the ids of those that changed."""
-    ledger.execute("DELETE FROM claims WHERE 'sig_' || substr(id, 6) NOT IN (SELECT id FROM signals)")
-    old = ledger.execute("SELECT topic, text, id FROM claims").fetchall()
-    changed = [new for row in old if (new := (redact(row[0]), redact(row[1]), row[2])) != row]
-    ledger.many("UPDATE claims SET topic = ?, text = ? WHERE id = ?", changed)
-    return [key for _, _, key in changed]

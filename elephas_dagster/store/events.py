@@ -90,8 +90,10 @@ def vectors(ledger: Ledger, anima: str, after: int) -> dict[str, bytes]:
 
 
 def rewrite(ledger: Ledger, terms: str, event: Event) -> None:
-    sql = "UPDATE events SET terms = ?, session_id = ?, role = ?, content = ?, meta = ? WHERE id = ?"
-    ledger.execute(sql, terms, event.session_id, event.role, event.content, encode(event.meta), event.id)
+    sql = "UPDATE events SET terms = ?, anima_id = ?, session_id = ?, role = ?, content = ?, meta = ? WHERE id = ?"
+    ledger.execute(
+        sql, terms, event.anima_id, event.session_id, event.role, event.content, encode(event.meta), event.id
+    )
 
 
 def forget(ledger: Ledger, gone: Collection[str], changed: Collection[str]) -> None:
