@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from elephas_dagster import clock, config
 from elephas_dagster.errors import ElephasError, LockedError
@@ -21,11 +21,26 @@ from elephas_dagster.store.inputs import Days
 from elephas_dagster.store.ledger import Ledger, explained
 from elephas_dagster.text import new_id
 
+if TYPE_CHECKING:
+    from elephas_dagster.erasure.tombstones import Tombstones
+
 Time = str | datetime
 
 
 def anima_of(anima_id: str | None) -> str:
     return str(anima_id or os.environ.get("ELEPHAS_ANIMA_ID") or DEFAULT_ANIMA)
+
+
+def _tombstones(root: Root, ledger: Ledger) -> "Tombstones":
+    from elephas_dagster.store import erasure
+
+    return erasure.load(root, ledger)
+
+
+def _stored_anima(root: Root, ledger: Ledger, anima_id: str | None) -> str:
+    """An anima that is named after someone erased is stored under a mask."""
+    anima = anima_of(anima_id)
+    return _tombstones(root, ledger).mask(anima) if root.tombstones.exists() else anima
 
 
 @dataclass(frozen=True)
@@ -51,8 +66,14 @@ class Reader:
     def minute(self, time: str) -> str:
         return clock.local_minute(time, self.config.zone)
 
-    def decision(self, kind: DecisionKind, by: Actor, target: str, description: str, **more: Any) -> Decision:
-        return Decision(new_id("dec"), kind, by, self.now, target, description, **more)
+    def redacted(self, text: str) -> str:
+        """A text without the names of the erased."""
+        return _tombstones(self.root, self.ledger).redact(text) if self.root.tombstones.exists() else text
+
+    def decision(
+        self, kind: DecisionKind, by: Actor, target: str, description: str, reason: str = "", **more: Any
+    ) -> Decision:
+        return Decision(new_id("dec"), kind, by, self.now, target, description, self.redacted(reason), **more)
 
 
 @dataclass(frozen=True)
@@ -105,7 +126,8 @@ def reading(root: Root, source_root: Path | None = None, anima_id: str | None = 
                         print(notice, file=sys.stderr)
             settings = config.load(root)
             with ledger.transaction("DEFERRED"):
-                yield Reader(root, settings, ledger, times.present(ledger), source_root, anima_of(anima_id))
+                anima = _stored_anima(root, ledger, anima_id)
+                yield Reader(root, settings, ledger, times.present(ledger), source_root, anima)
 
 
 def _needs_mending(root: Root, ledger: Ledger) -> bool:
@@ -150,7 +172,8 @@ def decide(root: Root, command: str, plan: Plan, *, publish: bool = True, anima_
         with pipeline.writing(root, command) as run:
             pipeline.perform(run, pipeline.DERIVE)
             try:
-                planned = plan(Reader(root, run.config, run.ledger, run.now, anima=anima_of(anima_id)))
+                anima = _stored_anima(root, run.ledger, anima_id)
+                planned = plan(Reader(root, run.config, run.ledger, run.now, anima=anima))
                 if isinstance(planned, Decision):
                     deciding.enter(run, planned)
             except ElephasError:

@@ -54,6 +54,8 @@ class End:
             self.cluster, self.name, self.candidate = cluster.id, cluster.name, cluster.anchor
             self.body = signals.records(reader.ledger, [cluster.anchor]).get(cluster.anchor, OWNER_RECORD.stored()[1])
         else:
+            if reader.redacted(name) != name:
+                raise ElephasError("That name was erased, and is not taken in again.")
             owned = fold(name) in (OWNER, "me", "user")
             self.name = name
             self.candidate, self.body = (
@@ -147,7 +149,7 @@ def assertion(
 ) -> Decision:
     """The decision that adds an assertion's signal. `told` goes into its payload."""
     ends = [subject, value] if isinstance(value, End) else [subject]
-    other, literal = (value.candidate, None) if isinstance(value, End) else (None, value.strip())
+    other, literal = (value.candidate, None) if isinstance(value, End) else (None, reader.redacted(value.strip()))
     if literal is not None and not 0 < len(literal) <= LONGEST_LITERAL:
         raise ElephasError(f"A value must have from 1 to {LONGEST_LITERAL} characters.")
     said = {"subject": subject.name, "predicate": predicate, "object": literal or ends[-1].name}

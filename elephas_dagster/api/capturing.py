@@ -1,13 +1,12 @@
 """Captures what happens in a conversation. It never opens the ledger, so it never waits for a pass."""
 
-import os
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from elephas_dagster import clock, config, secrets
-from elephas_dagster.api.access import Time
+from elephas_dagster.api.access import Time, anima_of
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.layout import Root
 from elephas_dagster.retrieval.records import Event, EventType
@@ -16,10 +15,6 @@ from elephas_dagster.store.ledger import explained
 from elephas_dagster.text import new_id
 
 LARGEST_EVENT = 1 << 20
-
-
-def anima_of(anima_id: str | None) -> str:
-    return str(anima_id or os.environ.get("ELEPHAS_ANIMA_ID") or "default")
 
 
 def extract(

@@ -11,17 +11,16 @@ from typing import Literal, get_args
 
 import msgspec
 
+from elephas_dagster import secrets
 from elephas_dagster.api import authority
 from elephas_dagster.api.access import Outcome, Reader, Unchanged, decide, reading
 from elephas_dagster.api.asserting import LONGEST_LITERAL, End, assertion
 from elephas_dagster.api.views import Page
-from elephas_dagster.erasure.tombstones import Tombstones
 from elephas_dagster.errors import ElephasError, NotFoundError
 from elephas_dagster.layout import Root
 from elephas_dagster.ontology import HIGH, OWNER, Actor
 from elephas_dagster.retrieval.records import CLAIM, Claim, ClaimStatus, Lens, Wording
 from elephas_dagster.rows import Decision
-from elephas_dagster.store import erasure
 from elephas_dagster.text import fold, new_id
 
 LONGEST_TOPIC = 100
@@ -170,7 +169,9 @@ def _claim(
 def _cleaned(reader: Reader, text: str, what: str, longest: int) -> str:
     if not 0 < len(text.strip()) <= longest:
         raise ElephasError(f"A {what} must have from 1 to {longest} characters.")
-    return Tombstones(erasure.tombstones(reader.root)).redact(text.strip().encode(errors="replace").decode())
+    if kinds := secrets.kinds_in(text):
+        raise ElephasError(f"The {what} holds a secret ({', '.join(kinds)}), and memory is no place for one.")
+    return reader.redacted(text.strip().encode(errors="replace").decode())
 
 
 def _public_topic(reader: Reader, anima: str, topic: str) -> str:

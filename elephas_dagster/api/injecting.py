@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from elephas_dagster import clock
+from elephas_dagster import clock, secrets
 from elephas_dagster.api import authority, context, recalling, views
 from elephas_dagster.api.access import Reader, reading
 from elephas_dagster.api.claims import STANDING
@@ -88,7 +88,7 @@ def _conversations(reader: Reader, anima: str, results: Sequence[Result]) -> Ite
     latest = [it for it in events.latest(ledger, anima, LATEST_EVENTS) if it.event_type in layers.MESSAGES]
     shown = {it.id: it for it in latest} | events.by_id(ledger, anima, [it.id for it in found])
     for it in shown.values():
-        text = f"{reader.day(it.occurred_at)}, {layers.speaker(it)}: {it.content[:LONGEST_EVENT]}"
+        text = f"{reader.day(it.occurred_at)}, {layers.speaker(it)}: {secrets.masked(it.content)[:LONGEST_EVENT]}"
         yield Offer(Item(it.id, "events", it.event_type.value, layers.importance(it), "raw", text, []), it.occurred_at)
     for memory in stored.memories(ledger, anima, {it.memory_id or "" for it in found}, MOST_EACH):
         if not shown.keys() >= set(json.loads(memory.events)):

@@ -6,6 +6,7 @@ from contextlib import suppress
 import msgspec
 
 from elephas_dagster import clock, lenient
+from elephas_dagster.config import Recall
 from elephas_dagster.layout import write_whole
 from elephas_dagster.ontology import LOW
 from elephas_dagster.passes import journaling
@@ -35,6 +36,9 @@ def upgrade(run: Run) -> None:
         ledger.execute("UPDATE signals SET confidence = ? WHERE id IN (SELECT signal FROM knowledge)", LOW)
         for event in events.between(ledger, 0, events.newest(ledger)):
             events.rewrite(ledger, layers.terms_of(event), event)
+        if ledger.get("model") != Recall().model:
+            # Its vectors were made without its own pooling and prefixes.
+            ledger.set("model", None)
         for key in ("upgrading_from", "summarised"):
             ledger.set(key, None)
         ledger.mark_everything()

@@ -83,5 +83,7 @@ def serve(root: api.Root, access: Access, port: int, dagster_url: str | None, st
         url = f"http://{f'[{access.host}]' if six else access.host}:{listener.getsockname()[1]}"
         app = application(site, access, lambda: started(url))
         # At "info", each address would be logged, and a sign-in link holds the token.
-        settings = uvicorn.Config(app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=3)
+        settings = uvicorn.Config(
+            app, lifespan="on", log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=3
+        )
         uvicorn.Server(settings).run([listener])

@@ -1,4 +1,5 @@
 import pytest
+from memory import person
 
 from elephas_dagster import api
 
@@ -35,3 +36,15 @@ def test_a_named_anima_keeps_its_claims_and_asserts_nothing(memory):
         api.assert_fact(memory.root, "owner", "lives_in", "Dundee", ["doc:x"], by="agent", **PRIVATE)
     memory.configure(shared_animas=["counsellor"])
     assert heard(memory, "shopper")
+
+
+def test_an_anima_named_after_someone_erased_keeps_its_own_memory(memory):
+    named = {"anima_id": "wilma-zorgblat"}
+    memory.see(person("Wilma Zorgblat"))
+    memory.say("I live in Dundee.", **named)
+    memory.settle()
+    api.remember(memory.root, "I like tea", "drink", publish=False, **named)
+    api.erase(memory.root, "Wilma Zorgblat", confirm=True)
+    assert heard(memory, named["anima_id"]) and memory.claims(**named) == ["I like tea"]
+    api.forget(memory.root, "drink", "Wilma Zorgblat said so", **named)
+    assert not [it for it in memory.root.home.rglob("*") if it.is_file() and b"zorgblat" in it.read_bytes().lower()]

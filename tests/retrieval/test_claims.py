@@ -145,3 +145,9 @@ def test_an_agent_cannot_see_forgotten_claims(memory):
         assert "therapist" in repr(ask(memory.root, status="forgotten"))
         with pytest.raises(api.ElephasError, match="Only a person"):
             ask(memory.root, status="forgotten", by="agent")
+
+
+def test_a_claim_that_holds_a_secret_is_refused_with_the_reason(memory):
+    with pytest.raises(api.ElephasError, match=r"holds a secret \(.*password") as refusal:
+        api.remember(memory.root, "My wifi password is Tr0ub4dor&3", "wifi", **QUIET)
+    assert "Tr0ub4dor" not in str(refusal.value) and memory.claims() == []
