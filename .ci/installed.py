@@ -25,7 +25,7 @@ def main() -> None:
     shown = subprocess.check_output([Path(sys.executable).with_name("elephas"), "query", demo.DEMO_PERSON], text=True)
     assert "lives in" in shown, shown
     package = Path(api.__file__).parents[1]
-    assert all(any((package / "server" / folder).iterdir()) for folder in ("static", "templates"))
+    assert all(any((package / "server" / "console" / folder).iterdir()) for folder in ("static", "templates"))
     print("The wheel runs the main job.")
 
 

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import dagster as dg
 
-from elephas_dagster.passes import pipeline
-from elephas_dagster.store import checks, inputs, publisher
+from elephas_dagster.graph import publisher
+from elephas_dagster.pipeline import invariants, runner
+from elephas_dagster.store import files
 from elephas_dagster.store.ledger import Ledger
 
 POOL = "chronicle_writer"
 
 
 class Entry(NamedTuple):
-    stage: pipeline.Stage
+    stage: runner.Stage
     after: tuple[str, ...]
     kinds: set[str]
     description: str
@@ -31,7 +32,7 @@ class Entry(NamedTuple):
         return dg.TableSchema([dg.TableColumn(name, kind or "text", meaning) for name, _, kind, meaning in named])
 
 
-_STAGES = {stage.__name__: stage for stage in pipeline.EVERY_STAGE}
+_STAGES = {stage.__name__: stage for stage in runner.EVERY_STAGE}
 _FILE = {
     "folder": "Its folder, from the root.",
     "name": "Its name in that folder.",
@@ -59,8 +60,8 @@ CATALOG = (
         kinds={"json"},
         description="One row is a journal file that a skill wrote. Files are listed here, and never changed or moved.",
         columns=_FILE,
-        count=lambda ledger: inputs.count_files(ledger, "journal"),
-        count_by_day=inputs.journals_by_day,
+        count=lambda ledger: files.count_files(ledger, "journal"),
+        count_by_day=files.journals_by_day,
     ),
     Entry(
         _STAGES["intake"],
@@ -68,7 +69,7 @@ CATALOG = (
         kinds={"json"},
         description="One row is a signal file dropped in intake/. It is moved only once its content is committed.",
         columns=_FILE | {"moved_to": "Where it went: intake/processed/ or intake/errors/."},
-        count=lambda ledger: inputs.count_files(ledger, "intake"),
+        count=lambda ledger: files.count_files(ledger, "intake"),
     ),
     Entry(
         _STAGES["signals"],
@@ -90,7 +91,7 @@ CATALOG = (
             "object": "The candidate at the other end.",
         },
         count=lambda ledger: ledger.count("signals"),
-        count_by_day=inputs.signals_by_day,
+        count_by_day=files.signals_by_day,
     ),
     Entry(
         _STAGES["events"],
@@ -159,7 +160,7 @@ CATALOG = (
             "evidence: json": "Their tallies together.",
             "merged_into": "The cluster that absorbed it.",
         },
-        count=checks.count_clusters,
+        count=invariants.count_clusters,
     ),
     Entry(
         _STAGES["facts"],
@@ -179,7 +180,7 @@ CATALOG = (
             "valid_until": "When it ceased to. Empty while it holds.",
             "record_time": "When it was first promoted.",
         },
-        count=checks.count_facts,
+        count=invariants.count_facts,
     ),
     Entry(
         _STAGES["profile"],

@@ -7,13 +7,14 @@ from typing import Any
 
 import dagster as dg
 
-from elephas_dagster import clock
-from elephas_dagster.api.access import Reader
-from elephas_dagster.api.facts import findings
-from elephas_dagster.deployment import discretion
-from elephas_dagster.passes import okrs
-from elephas_dagster.passes.run import Run
-from elephas_dagster.store import checks, inputs, publisher
+from elephas_dagster.common import clock
+from elephas_dagster.deployment import log_redaction
+from elephas_dagster.facts.truth import findings
+from elephas_dagster.graph import publisher
+from elephas_dagster.pipeline import invariants, okrs
+from elephas_dagster.pipeline.access import Reader
+from elephas_dagster.store import files as inputs
+from elephas_dagster.store.context import Run
 
 from . import markdown
 from .catalog import POOL
@@ -43,17 +44,17 @@ def all_input_was_read(ladybug: dg.ResourceParam[Run]) -> dg.AssetCheckResult:
 
 @dg.asset_check(asset="facts", pool=POOL, description="Every promoted node and relationship leads back to a signal.")
 def each_fact_has_a_signal(ladybug: dg.ResourceParam[Run]) -> dg.AssetCheckResult:
-    return _none_of("facts_without_signal", checks.facts_without_signal(ladybug.ledger))
+    return _none_of("facts_without_signal", invariants.facts_without_signal(ladybug.ledger))
 
 
 @dg.asset_check(asset="facts", pool=POOL, description="Every signal reached a cluster, and every link a fact.")
 def no_signal_is_orphaned(ladybug: dg.ResourceParam[Run]) -> dg.AssetCheckResult:
-    return _none_of("orphaned_signals", checks.orphaned_signals(ladybug.ledger))
+    return _none_of("orphaned_signals", invariants.orphaned_signals(ladybug.ledger))
 
 
 @dg.asset_check(asset="facts", pool=POOL, description="`elephas fact lint` finds nothing.")
 def facts_pass_lint(ladybug: dg.ResourceParam[Run]) -> dg.AssetCheckResult:
-    with discretion.failing(ladybug.discreet):
+    with log_redaction.failing(ladybug.discreet):
         found = findings(Reader(ladybug.root, ladybug.config, ladybug.ledger))
     shown = markdown.tables(ladybug, found=[asdict(it) for it in found])
     return dg.AssetCheckResult(passed=not found, severity=WARN, metadata={"findings": len(found), **shown})
@@ -64,7 +65,9 @@ def graph_matches_ledger(ladybug: dg.ResourceParam[Run]) -> dg.AssetCheckResult:
     root, ledger = ladybug.root, ladybug.ledger
     wrong = [] if publisher.is_current(root, ledger) else ["it was not built from the ledger as it stands"]
     try:
-        wrong += publisher.mismatches(root.chronicle, publisher.published_counts(ledger) | checks.graph_counts(ledger))
+        wrong += publisher.mismatches(
+            root.chronicle, publisher.published_counts(ledger) | invariants.graph_counts(ledger)
+        )
     except RuntimeError as error:
         wrong.append(f"it cannot be read: {error}")
     return _none_of("mismatches", wrong)

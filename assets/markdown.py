@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import dagster as dg
 
-from elephas_dagster.passes.run import Run
+from elephas_dagster.store.context import Run
 
 ROWS = 20
 WIDTH = 120

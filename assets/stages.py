@@ -6,10 +6,10 @@ from typing import Any
 
 import dagster as dg
 
-from elephas_dagster.deployment import CONSOLE_URL, discretion
+from elephas_dagster.deployment import CONSOLE_URL, log_redaction
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.passes import pipeline
-from elephas_dagster.passes.run import Change, Run
+from elephas_dagster.pipeline import runner
+from elephas_dagster.store.context import Change, Run
 
 from . import markdown
 from .catalog import CATALOG, POOL, Entry
@@ -38,14 +38,14 @@ def _asset(entry: Entry, days: dg.DailyPartitionsDefinition) -> dg.AssetsDefinit
     )
     policy = dg.BackfillPolicy.single_run() if entry.count_by_day else None
     # A stage that gives up the lock must come after every step and check that needs it.
-    order = {"dagster/priority": -1} if entry.stage in pipeline.UNLOCKED else {}
+    order = {"dagster/priority": -1} if entry.stage in runner.UNLOCKED else {}
 
     # `asset` would warn that its backfill_policy is in beta.
     @dg.multi_asset(name=entry.name, specs=[spec], pool=POOL, backfill_policy=policy, op_tags=order)
     def materialize(context: dg.AssetExecutionContext, ladybug: dg.ResourceParam[Run]) -> dg.MaterializeResult[None]:
         try:
-            with discretion.failing(ladybug.discreet):
-                change = pipeline.perform(ladybug, [entry.stage])
+            with log_redaction.failing(ladybug.discreet):
+                change = runner.perform(ladybug, [entry.stage])
         except ElephasError as refusal:
             raise dg.Failure(str(refusal), allow_retries=False) from None
         total = entry.count(ladybug.ledger)

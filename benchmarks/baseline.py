@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import pyarrow
 
-from elephas_dagster.store import graph
+from elephas_dagster.graph import schema
 
 
 def main(root: Path) -> None:
@@ -17,7 +17,7 @@ def main(root: Path) -> None:
             lists = msgspec.json.decode(path.read_bytes())["decision"]["payload"].values()
             seen += [msgspec.json.encode(item).decode() for found in lists if isinstance(found, list) for item in found]
     rows = pyarrow.table({"id": list(map(str, range(len(seen)))), "item": seen})
-    with tempfile.TemporaryDirectory() as folder, graph.opened(Path(folder, "graph"), read_only=False) as scratch:
+    with tempfile.TemporaryDirectory() as folder, schema.opened(Path(folder, "graph"), read_only=False) as scratch:
         scratch.execute("CREATE NODE TABLE Seen(id STRING PRIMARY KEY, item STRING)")
         scratch.execute("COPY Seen FROM $rows", rows=rows)
 

@@ -1,4 +1,4 @@
-"""Scores matching against the truth of generated journals: python benchmarks/identity.py --help."""
+"""Scores matching against the truth of generated journals: python -m benchmarks.identity --help."""
 
 import argparse
 import json
@@ -6,10 +6,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.generators.ground_truth import Truth
+from benchmarks.generators.history import write_history
+from benchmarks.generators.typos import write_registry
 from elephas_dagster import api
-from elephas_dagster.demo.history import write_history
-from elephas_dagster.demo.truth import Truth
-from elephas_dagster.demo.typos import write_registry
 
 _SIGHTINGS = """MATCH (s:Signal)-[:Supports]->(c:Candidate)
                 WHERE c.proposed_type = 'Entity' AND NOT s.payload CONTAINS '"target"'

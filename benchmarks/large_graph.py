@@ -7,7 +7,7 @@ import time
 from functools import partial
 
 from elephas_dagster import api
-from elephas_dagster.store import publisher
+from elephas_dagster.graph import publisher
 from elephas_dagster.store.ledger import Ledger
 
 _COUNTING = "WITH RECURSIVE counted(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counted WHERE n + 1 < ?1)"

@@ -1,4 +1,4 @@
-"""Times each feature through each interface, on generated histories: python benchmarks/speed.py --help."""
+"""Times each feature through each interface, on generated histories: python -m benchmarks.speed --help."""
 
 import argparse
 import json
@@ -21,8 +21,8 @@ from urllib.parse import quote
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from benchmarks.generators.history import Skew, write_history
 from elephas_dagster import api
-from elephas_dagster.demo.history import Skew, write_history
 
 HERE = Path(__file__).parent
 ELEPHAS = [sys.executable, "-m", "elephas_dagster"]

@@ -7,7 +7,7 @@ import dagster as dg
 
 from elephas_dagster.definitions import defs
 from elephas_dagster.deployment import tags
-from elephas_dagster.ontology import Depth
+from elephas_dagster.model.ontology import Depth
 
 
 def main(what: str) -> None:

@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec import Meta, Struct, field
 
-from elephas_dagster import clock, lenient
+from elephas_dagster.common import clock, lenient_json
+from elephas_dagster.common.paths import Root, write_whole
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.layout import Root, write_whole
-from elephas_dagster.ontology import DEFAULT_ANIMA, PREDICATES, SKILL, Predicate
+from elephas_dagster.model.ontology import DEFAULT_ANIMA, PREDICATES, SKILL, Predicate
 
 Share = Annotated[float, Meta(gt=0, le=1)]
 
@@ -124,7 +124,7 @@ def load(root: Root) -> Config:
         now = clock.now()
         write_whole(root.config, msgspec.json.format(msgspec.json.encode(Config(created_at=now, updated_at=now))))
     try:
-        found = lenient.documents(root.config.read_bytes())
+        found = lenient_json.documents(root.config.read_bytes())
         return msgspec.convert(found[0] if len(found) == 1 else found, Config, strict=False)
     except OSError as error:
         raise ElephasError(f"{root.config}: cannot be opened: {error.strerror}") from None

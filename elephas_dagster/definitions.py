@@ -7,9 +7,9 @@ import dagster as dg
 from elephas_dagster import config
 from elephas_dagster.assets.checks import CHECKS
 from elephas_dagster.assets.stages import stage_assets
-from elephas_dagster.deployment import discretion, tags
-from elephas_dagster.layout import Root
-from elephas_dagster.ontology import Depth
+from elephas_dagster.common.paths import Root
+from elephas_dagster.deployment import log_redaction, tags
+from elephas_dagster.model.ontology import Depth
 from elephas_dagster.resources.ladybug import LadybugDBResource
 from elephas_dagster.sensors.files import file_sensors
 from elephas_dagster.sensors.launching import Launcher
@@ -28,7 +28,7 @@ def build_definitions(root: Root, settings: config.Config | None = None) -> dg.D
     """`settings` overrides config.json for the schedules and partitions. Loading writes nothing."""
     settings = settings or (config.load(root) if root.config.exists() else config.Config())
     launcher = Launcher(root, settings)
-    record_names = os.environ.get(discretion.RECORD_NAMES) == "1"
+    record_names = os.environ.get(log_redaction.RECORD_NAMES) == "1"
     return dg.Definitions(
         assets=stage_assets(settings.timezone),
         asset_checks=CHECKS,

@@ -4,10 +4,10 @@ from datetime import datetime
 from typing import Any
 
 from elephas_dagster import api
-from elephas_dagster.api import capturing
+from elephas_dagster.conversations import capture
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.facts.packing import ContextPack
-from elephas_dagster.retrieval.records import Event, EventType
+from elephas_dagster.model.conversation import Event, EventType
+from elephas_dagster.retrieval.packs import ContextPack
 from elephas_dagster.retrieval.results import Recalled
 
 __all__ = ["ElephasError", "EventType", "extract", "inject", "recall"]
@@ -25,7 +25,7 @@ def extract(
     importance_score: float | None = None,
 ) -> Event:
     """Capture an event. It is on disk when this returns, and the next pass makes it searchable."""
-    return capturing.extract(
+    return capture.extract(
         api.Root(), event_type, content, anima_id, session_id, role, author, occurred_at, meta, importance_score
     )
 

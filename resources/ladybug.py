@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import dagster as dg
 from pydantic import Field
 
-from elephas_dagster.deployment import discretion, tags
-from elephas_dagster.layout import Root
-from elephas_dagster.passes import pipeline
-from elephas_dagster.passes.run import Run
+from elephas_dagster.common.paths import Root
+from elephas_dagster.deployment import log_redaction, tags
+from elephas_dagster.pipeline import runner
+from elephas_dagster.store.context import Run
 
 
 class LadybugDBResource(dg.ConfigurableResource[Run]):
@@ -26,11 +26,11 @@ class LadybugDBResource(dg.ConfigurableResource[Run]):
         command = "elephas.backfill" if days else f"elephas.consolidate.{depth.name.lower()}"
         holder = f"Dagster run {launched.run_id}"
         root = Root(self.root)
-        discreet = not (self.record_names or discretion.is_erasable(instance, root))
-        with discretion.failing(discreet), pipeline.writing(root, command, holder) as run:
+        discreet = not (self.record_names or log_redaction.is_erasable(instance, root))
+        with log_redaction.failing(discreet), runner.writing(root, command, holder) as run:
             run.depth, run.days, run.discreet = depth, days, discreet
             for notice in run.notices:
-                instance.report_engine_event(f"A notice. {discretion.WITHHELD}" if discreet else notice, launched)
+                instance.report_engine_event(f"A notice. {log_redaction.WITHHELD}" if discreet else notice, launched)
             # Dagster keeps a step's error from its resources, but the Action Journal must tell of it.
             run.has_failed = lambda: bool(instance.all_logs(launched.run_id, dg.DagsterEventType.STEP_FAILURE))
             yield run

@@ -5,10 +5,10 @@ from functools import partial
 
 import dagster as dg
 
+from elephas_dagster.common.paths import Root
 from elephas_dagster.deployment import tags
-from elephas_dagster.layout import Root
-from elephas_dagster.ontology import Depth
-from elephas_dagster.passes import due
+from elephas_dagster.model.ontology import Depth
+from elephas_dagster.pipeline import due
 from elephas_dagster.store.ledger import Ledger
 
 from .launching import Decision, Launcher

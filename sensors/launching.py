@@ -8,12 +8,13 @@ from itertools import takewhile
 import dagster as dg
 from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus
 
-from elephas_dagster import clock, config
-from elephas_dagster.deployment import history, tags
+from elephas_dagster import config
+from elephas_dagster.common import clock
+from elephas_dagster.common.paths import Root
+from elephas_dagster.deployment import run_history, tags
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.layout import Root
-from elephas_dagster.ontology import Depth
-from elephas_dagster.passes import due
+from elephas_dagster.model.ontology import Depth
+from elephas_dagster.pipeline import due
 from elephas_dagster.store.ledger import Ledger, explained
 
 # Seconds to wait after one failed run, two in a row, and so on.
@@ -44,7 +45,7 @@ class Launcher:
         return dg.RunRequest(partition_key=today, tags={**tags.ROUTINE, tags.REASON: reason})
 
     def _obstacle(self, instance: dg.DagsterInstance, depth: Depth) -> str | None:
-        active = instance.get_runs(dg.RunsFilter(statuses=history.ACTIVE))
+        active = instance.get_runs(dg.RunsFilter(statuses=run_history.ACTIVE))
         # A deeper pass queues behind a shallower one, or the deep pass would lose its day to a sensor's run.
         if covering := [run for run in active if depth == Depth.IMMEDIATE or _covers(run, depth)]:
             return f"Run {covering[0].run_id[:8]} is active."
@@ -61,7 +62,7 @@ def _covers(run: dg.DagsterRun, depth: Depth) -> bool:
 
 
 def _pause(instance: dg.DagsterInstance) -> str | None:
-    recent = instance.get_run_records(dg.RunsFilter(statuses=history.ENDED), limit=len(PAUSES))
+    recent = instance.get_run_records(dg.RunsFilter(statuses=run_history.ENDED), limit=len(PAUSES))
     if failed := list(takewhile(lambda record: not record.dagster_run.is_success, recent)):
         ended = failed[0].end_time or failed[0].update_timestamp.timestamp()
         if (left := ended + PAUSES[len(failed) - 1] - time.time()) > 0:

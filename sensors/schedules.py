@@ -2,11 +2,11 @@
 
 import dagster as dg
 
-from elephas_dagster import clock
+from elephas_dagster.common import clock
 from elephas_dagster.deployment import tags
 from elephas_dagster.deployment.cadence import Cadence
-from elephas_dagster.ontology import Depth
-from elephas_dagster.passes import due
+from elephas_dagster.model.ontology import Depth
+from elephas_dagster.pipeline import due
 from elephas_dagster.store.ledger import Ledger
 
 from .launching import Decision, Launcher

@@ -7,8 +7,9 @@ import uuid
 from datetime import UTC, datetime, timedelta
 
 from elephas_dagster import api
-from elephas_dagster.api import access, running
-from elephas_dagster.store import graph
+from elephas_dagster.api import passes
+from elephas_dagster.graph import schema
+from elephas_dagster.pipeline import access
 
 IDENTIFIERS = ("email", "phone", "handle", "url", "external_id")
 
@@ -70,11 +71,11 @@ class Memory:
         return api.run(self.root)
 
     def deep(self):
-        return access.perform(self.root, "elephas.consolidate.deep", running.STAGES, depth=api.Depth.DEEP)
+        return access.perform(self.root, "elephas.consolidate.deep", passes.STAGES, depth=api.Depth.DEEP)
 
     def settle(self, depth=api.Depth.IMMEDIATE):
         """A pass that leaves the graph alone, for tests that read only the ledger and want to be quick."""
-        stages = [stage for stage in running.STAGES if stage != "chronicle" or not self.root.chronicle.exists()]
+        stages = [stage for stage in passes.STAGES if stage != "chronicle" or not self.root.chronicle.exists()]
         return access.perform(self.root, "elephas.run", stages, depth=depth)
 
     def cli(self, *arguments, **options):
@@ -82,7 +83,7 @@ class Memory:
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
     def rows(self, cypher):
-        with graph.opened(self.root.chronicle) as chronicle:
+        with schema.opened(self.root.chronicle) as chronicle:
             return sorted((row[0] if len(row) == 1 else tuple(row) for row in chronicle.rows(cypher)), key=str)
 
     def people(self):

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from elephas_dagster import clock
+from elephas_dagster.common import clock
 from elephas_dagster.errors import ElephasError
 
 ZONE = ZoneInfo("America/Los_Angeles")

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from elephas_dagster import config
+from elephas_dagster.common.paths import Root
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.layout import Root
 
 
 def load(folder, text):

@@ -10,7 +10,7 @@ import pytest
 from memory import link, person
 
 from elephas_dagster import api
-from elephas_dagster.store import graph
+from elephas_dagster.graph import schema
 
 TOP = Path(__file__).parents[1]
 # The JSON operators came with SQLite 3.38. An arrow of Cypher follows a bracket, and one of Python is not in a string.
@@ -35,7 +35,7 @@ def test_a_build_that_cannot_fit_is_refused_and_the_graph_stays(memory, monkeypa
     memory.see(person("Ada Quill"))
     memory.run()
     memory.see(person("Omar Vance"))
-    monkeypatch.setattr(graph, "room_to_map", lambda: 1 << 29)
+    monkeypatch.setattr(schema, "room_to_map", lambda: 1 << 29)
     with pytest.raises(api.ElephasError, match="only 512 MB is left"):
         memory.run()
     assert memory.people() == ["Ada Quill"]

@@ -12,7 +12,8 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from elephas_dagster import api, clock
+from elephas_dagster import api
+from elephas_dagster.common import clock
 
 
 def fill(root: api.Root, store: dict, *, text_only: bool) -> None:

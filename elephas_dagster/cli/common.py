@@ -13,8 +13,8 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 import typer
 
-from elephas_dagster import clock
-from elephas_dagster.layout import Root
+from elephas_dagster.common import clock
+from elephas_dagster.common.paths import Root
 
 T = TypeVar("T")
 

@@ -5,9 +5,8 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from elephas_dagster.demo.journal import Journal, Writer
-from elephas_dagster.demo.population import domain
-from elephas_dagster.demo.words import unaccented
+from elephas_dagster.common.text import fold
+from elephas_dagster.demo.journal_writer import Journal, Writer, domain
 
 
 class Contact(NamedTuple):
@@ -19,7 +18,7 @@ class Contact(NamedTuple):
 
 
 def _contact(name: str, line: int, occupation: str, org: str = "", box: str = "") -> Contact:
-    box = box or unaccented(name).lower().replace(" ", ".")
+    box = box or fold(name).replace(" ", ".")
     return Contact(name, f"{box}@{domain(org or 'post')}", f"+1 503 555 01{line:02d}", org, occupation)
 
 

@@ -3,9 +3,9 @@
 from math import gcd
 from typing import NamedTuple
 
-from elephas_dagster import clock
+from elephas_dagster.common import clock
 from elephas_dagster.config import Consolidation
-from elephas_dagster.ontology import Depth
+from elephas_dagster.model.ontology import Depth
 
 DEEP_HOUR = 4
 

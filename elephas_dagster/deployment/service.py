@@ -16,12 +16,13 @@ from typing import Any
 
 import dagster as dg
 
-from elephas_dagster import clock, config
-from elephas_dagster.deployment import CONSOLE_URL, TOKEN, history, tags
+from elephas_dagster import config
+from elephas_dagster.common import clock
+from elephas_dagster.common.paths import Root, private, write_whole
+from elephas_dagster.deployment import CONSOLE_URL, TOKEN, run_history, tags
 from elephas_dagster.deployment.processes import Processes
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.layout import Root, private, write_whole
-from elephas_dagster.ontology import Depth
+from elephas_dagster.model.ontology import Depth
 from elephas_dagster.store.ledger import explained
 
 HOST = "127.0.0.1"
@@ -96,7 +97,7 @@ class Service:
         # A run that began meanwhile is the old server's child, and would end with it.
         if old:
             self.processes.wait_until(
-                lambda: not self.instance.get_runs(dg.RunsFilter(statuses=history.UNDER_WAY), limit=1)
+                lambda: not self.instance.get_runs(dg.RunsFilter(statuses=run_history.UNDER_WAY), limit=1)
             )
             self.processes.stop(f"{CODE_SERVER} {old}")
 
@@ -105,7 +106,7 @@ class Service:
         prune_at, complaint = 0.0, ""
         while True:
             if time.monotonic() >= prune_at:
-                history.prune(self.instance)
+                run_history.prune(self.instance)
                 prune_at = time.monotonic() + PRUNE_EVERY_SECONDS
             try:
                 with explained(self.root):
@@ -121,7 +122,7 @@ class Service:
     def _follow(self, settings: config.Config) -> None:
         """Each run reads the settings for itself, but schedules and partitions are fixed when they are loaded."""
         same = (settings.timezone, settings.consolidation) == (self.settings.timezone, self.settings.consolidation)
-        if not same and not self.instance.get_runs(dg.RunsFilter(statuses=history.ACTIVE), limit=1):
+        if not same and not self.instance.get_runs(dg.RunsFilter(statuses=run_history.ACTIVE), limit=1):
             self.settings = settings
             self.start_code_server()
 
@@ -146,8 +147,8 @@ def running(
             write_whole(root.dagster / "workspace.yaml", json.dumps(workspace).encode())
             write_whole(root.dagster / "dagster.yaml", Path(__file__).with_name("dagster.yaml").read_bytes())
         instance = stack.enter_context(dg.DagsterInstance.from_config(str(root.dagster)))
-        history.fail_orphans(instance)
-        stack.callback(history.fail_orphans, instance)
+        run_history.fail_orphans(instance)
+        stack.callback(run_history.fail_orphans, instance)
         console = f"http://{HOST}:{console_port}"
         environment = {"DAGSTER_HOME": str(root.dagster), "ELEPHAS_ROOT": str(root.path), CONSOLE_URL: console}
         processes = stack.enter_context(Processes(root.dagster, environment | {TOKEN: token or ""}))

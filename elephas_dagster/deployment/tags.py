@@ -2,8 +2,8 @@
 
 import dagster as dg
 
-from elephas_dagster.ontology import Depth
-from elephas_dagster.store.inputs import Days
+from elephas_dagster.model.ontology import Depth
+from elephas_dagster.store.files import Days
 
 DEPTH = "elephas/depth"
 # A routine run takes today's partition but reads every day, since files arrive late in old ones.

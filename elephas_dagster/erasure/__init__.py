@@ -1,1 +1,1 @@
-"""Recognises what was erased without naming it, and takes it out of text. Nothing here touches a root."""
+"""Removes someone from all that Elephas stores, and keeps them out of what it reads later."""

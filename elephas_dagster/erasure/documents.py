@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 
 from elephas_dagster.erasure.tombstones import ERASED, Tombstones
-from elephas_dagster.ontology import Record, Signal
-from elephas_dagster.reading.envelope import FIELDS
-from elephas_dagster.retrieval.records import Event
-from elephas_dagster.rows import Decision
+from elephas_dagster.ingest.journals.envelope import FIELDS
+from elephas_dagster.model.conversation import Event
+from elephas_dagster.model.ontology import Record, Signal
+from elephas_dagster.model.rows import Decision
 
 # Erasing a thing called "Event Time" must not change what a field means.
 _OUR_FIELDS = FIELDS.union(Signal._fields, *[it.__struct_fields__ for it in (Record, Event, Decision)])

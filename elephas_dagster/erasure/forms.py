@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from elephas_dagster.common.text import fold
 from elephas_dagster.erasure import vocabulary
 from elephas_dagster.erasure.spelling import pieces, squeezed
-from elephas_dagster.identity import names
-from elephas_dagster.text import fold
+from elephas_dagster.normalize import names
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _PROPER_TYPES = ("Place", "Organization", "AI")

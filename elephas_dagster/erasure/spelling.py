@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from elephas_dagster.text import UNSPACED, fold
+from elephas_dagster.common.text import UNSPACED, fold
 
 # Letters, digits, or one character of a script that has no spaces.
 RUN = re.compile(rf"[{UNSPACED}]|\d+|(?:[^\W\d_{UNSPACED}]+|[\u0300-\u036f])+")

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from elephas_dagster.text import fold
+from elephas_dagster.common.text import fold
 
 CALENDAR = frozenset(
     """january february march april may june july august september october november december jan mar jun

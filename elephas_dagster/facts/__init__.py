@@ -1,1 +1,1 @@
-"""Turns evidence and decisions into promoted nodes and facts that hold over time. No I/O."""
+"""Promotes clusters and links to nodes and facts that hold over time, and lets people assert and end them."""

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
 
-from elephas_dagster.facts.rulings import Rulings, verdict
+from elephas_dagster.decisions.rulings import Rulings, verdict
 from elephas_dagster.facts.timeline import Interval, Moment, moment, timeline
-from elephas_dagster.ontology import STANCES, UNKNOWN_PREDICATE, Predicate, Status
-from elephas_dagster.rows import Fact, Link
-from elephas_dagster.scoring import Policy, Tally, Verdict, tally
+from elephas_dagster.model.confidence import Policy, Tally, Verdict, tally
+from elephas_dagster.model.ontology import STANCES, UNKNOWN_PREDICATE, Predicate, Status
+from elephas_dagster.model.rows import Fact, Link
 
 
 def fact_id(signal: str) -> str:

@@ -1,8 +1,8 @@
 """Whether a cluster is a node of Chronicle."""
 
-from elephas_dagster.facts.rulings import verdict
-from elephas_dagster.rows import Cluster, Decision, Node
-from elephas_dagster.scoring import Policy, Tally, Verdict
+from elephas_dagster.decisions.rulings import verdict
+from elephas_dagster.model.confidence import Policy, Tally, Verdict
+from elephas_dagster.model.rows import Cluster, Decision, Node
 
 
 def judged(cluster: Cluster, evidence: Tally, ruling: Decision | None, old: Node | None, policy: Policy) -> Node:

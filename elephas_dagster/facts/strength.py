@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from elephas_dagster import clock
+from elephas_dagster.common import clock
 
 # Each tier's half-life in days, and how often something must be seen or used to reach it.
 TIERS = {"fast": (0.5, 1), "medium": (4, 2), "slow": (28, 4), "glacial": (240, 8)}

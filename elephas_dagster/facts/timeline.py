@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
-from elephas_dagster.ontology import HIGH, MED
-from elephas_dagster.rows import Link
-from elephas_dagster.scoring import IRRELEVANT, Verdict, tally
+from elephas_dagster.model.confidence import IRRELEVANT, Verdict, tally
+from elephas_dagster.model.ontology import HIGH, MED
+from elephas_dagster.model.rows import Link
 
 ASSERTED, DECIDED = HIGH + 1, HIGH + 2
 UNJUDGED = Verdict("pending", "")

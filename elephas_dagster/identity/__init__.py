@@ -1,1 +1,1 @@
-"""Decides which records are the same thing, and says why. No I/O."""
+"""Tallies candidates, clusters those that are the same thing, and lets people merge and part them."""

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
-from elephas_dagster.identity import values
-from elephas_dagster.identity.caching import remembered
-from elephas_dagster.identity.traits import NONE, Traits, Values
+from elephas_dagster.normalize import values
+from elephas_dagster.normalize.caching import remembered
+from elephas_dagster.normalize.traits import NONE, Traits, Values
 
 OWN_IDENTIFIER = 7.0
 # Imagined other people, so that a value is not common just because the Chronicle is small.

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
-from elephas_dagster.identity import names
 from elephas_dagster.identity.evidence import Match
-from elephas_dagster.identity.traits import BLOCK, INITIAL, NONE, Traits
+from elephas_dagster.normalize import names
+from elephas_dagster.normalize.traits import BLOCK, INITIAL, NONE, Traits
 
 AUTO = "auto"
 LARGEST_BLOCK = 40

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from elephas_dagster.identity import names
 from elephas_dagster.identity.evidence import Census, Match
 from elephas_dagster.identity.groups import LARGEST_BLOCK, Group
-from elephas_dagster.identity.traits import name_key
+from elephas_dagster.normalize import names
+from elephas_dagster.normalize.traits import name_key
 
 # A rival this close, in bits, makes a match ambiguous.
 MARGIN = 0.65

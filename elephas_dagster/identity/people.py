@@ -7,7 +7,6 @@ from collections.abc import Collection
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
-from elephas_dagster.identity import names, values
 from elephas_dagster.identity.evidence import (
     ISSUED,
     OWN_IDENTIFIER,
@@ -20,7 +19,8 @@ from elephas_dagster.identity.evidence import (
     id_numbers,
     same_cities,
 )
-from elephas_dagster.identity.traits import ADDRESS, BIRTH, CITY, EMPLOYER, WORD, Traits, Values, name_key
+from elephas_dagster.normalize import names, values
+from elephas_dagster.normalize.traits import ADDRESS, BIRTH, CITY, EMPLOYER, WORD, Traits, Values, name_key
 
 _MAILED = "mail at the employer's domain"
 _UNKNOWN_NICKNAME = Match.of([("one's own mailbox, and the same surname", 3.5), ("different given names", -2)])

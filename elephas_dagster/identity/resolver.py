@@ -10,11 +10,12 @@ from itertools import combinations
 from sys import intern
 from typing import NamedTuple
 
-from elephas_dagster.identity import evidence, names, people, things, values
+from elephas_dagster.identity import evidence, people, things
 from elephas_dagster.identity.evidence import OWN_IDENTIFIER, Census, Match
 from elephas_dagster.identity.groups import LARGEST_BLOCK, NO_SIDES, Group, Join, opposite, pair_up
 from elephas_dagster.identity.mentions import MARGIN, Mentions
-from elephas_dagster.identity.traits import NONE, Traits, blocks, counted, whereabouts
+from elephas_dagster.normalize import names, values
+from elephas_dagster.normalize.traits import NONE, Traits, blocks, counted, whereabouts
 
 PHONE = "phone:"
 MOST_REVIEWS = 3

@@ -4,7 +4,6 @@ import math
 
 from rapidfuzz.distance import OSA
 
-from elephas_dagster.identity import names, values
 from elephas_dagster.identity.evidence import (
     ISSUED,
     OWN_IDENTIFIER,
@@ -14,7 +13,8 @@ from elephas_dagster.identity.evidence import (
     id_numbers,
     same_cities,
 )
-from elephas_dagster.identity.traits import Traits, name_key
+from elephas_dagster.normalize import names, values
+from elephas_dagster.normalize.traits import Traits, name_key
 
 SAME_PLACE_METRES = 300
 # The types that a bare mention may turn out to have, by the type that was guessed for it.

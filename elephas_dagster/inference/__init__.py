@@ -1,1 +1,1 @@
-"""Patterns among facts. An inference never changes a fact, and goes when its support does. No I/O."""
+"""Finds patterns among facts. An inference never changes a fact, and goes when its support does."""

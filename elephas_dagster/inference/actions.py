@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 from typing import NamedTuple
 
-from elephas_dagster import clock
-from elephas_dagster.inference.common import inference, tier_for
-from elephas_dagster.inference.events import MOST_SUPPORT, kind_of
-from elephas_dagster.rows import Inference
+from elephas_dagster.common import clock
+from elephas_dagster.inference.habits import MOST_SUPPORT, kind_of
+from elephas_dagster.inference.support import inference, tier_for
+from elephas_dagster.model.rows import Inference
 
 
 class Done(NamedTuple):

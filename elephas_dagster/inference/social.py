@@ -4,8 +4,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from elephas_dagster.inference.common import inference, tier_for
-from elephas_dagster.rows import Inference
+from elephas_dagster.inference.support import inference, tier_for
+from elephas_dagster.model.rows import Inference
 
 MOST_EACH = 3
 # Someone who knows more people than this is no reason for any two of them to meet, so is not searched through.

@@ -1,1 +1,1 @@
-"""The rules of recall: what a question asks, what supports an answer, and what conversations come to. No I/O."""
+"""Answers questions, and packs what an agent should have in mind."""

@@ -5,10 +5,10 @@ Looking random is never enough, since hashes and ids do too. Every search is lin
 
 from typing import Any
 
-from elephas_dagster.secrets.names import Form, kind_named, named
+from elephas_dagster.secrets.named_values import Form, kind_named, named
 from elephas_dagster.secrets.providers import issued
 from elephas_dagster.secrets.syntax import framed
-from elephas_dagster.secrets.values import JUDGED, Secret
+from elephas_dagster.secrets.value_shapes import JUDGED, Secret
 
 MASK = "[masked]"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from elephas_dagster.secrets.values import JUDGED, Secret, is_opaque
+from elephas_dagster.secrets.value_shapes import JUDGED, Secret, is_opaque
 
 _LONG_WORD = re.compile(r"[\w-][\w.:-]{18,}[\w-]", re.ASCII)
 _HASH_OR_ID = re.compile(r"(?:[a-z]{2,9}[_:])?[0-9a-f-]+")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from elephas_dagster.secrets.values import JUDGED, PLACEHOLDER, Secret
+from elephas_dagster.secrets.value_shapes import JUDGED, PLACEHOLDER, Secret
 
 _BREAK = r"(?:\s|\\[nr])"  # also as it is written inside JSON
 _INSIDE = r"(?:[^-]|-(?!----))"  # a character of a block, before its next marker

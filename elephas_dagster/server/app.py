@@ -12,11 +12,12 @@ from fastapi.responses import JSONResponse, Response
 from starlette.exceptions import HTTPException
 
 from elephas_dagster import api
-from elephas_dagster.server import endpoints, forms, pages
-from elephas_dagster.server.access import Access
+from elephas_dagster.pipeline.background_writer import Scribe
+from elephas_dagster.server.admission import Access
+from elephas_dagster.server.console import actions, pages
 from elephas_dagster.server.guard import Guard
-from elephas_dagster.server.limits import API_PATHS, Limits, is_for_programs
-from elephas_dagster.server.scribe import Scribe
+from elephas_dagster.server.http import endpoints
+from elephas_dagster.server.request_limits import API_PATHS, Limits, is_for_programs
 from elephas_dagster.server.site import TEMPLATES, Site, visit_of
 
 
@@ -42,7 +43,7 @@ def application(site: Site, access: Access, started: Callable[[], object] = lamb
         redoc_url=None,
     )
     app.state.site = site
-    for module in (pages, forms, endpoints):
+    for module in (pages, actions, endpoints):
         app.include_router(module.router)
     for kind in (api.ElephasError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refusal)

@@ -13,7 +13,7 @@ from dagster_webserver import cli
 from dagster_webserver.app import create_app_from_workspace_process_context
 
 from elephas_dagster.deployment import TOKEN
-from elephas_dagster.server.access import Access
+from elephas_dagster.server.admission import Access
 from elephas_dagster.server.guard import Guard
 
 API_PATHS = "/graphql", "/server_info", "/report_asset_"

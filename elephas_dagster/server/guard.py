@@ -6,8 +6,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from elephas_dagster.server import sign_in
-from elephas_dagster.server.access import Access
-from elephas_dagster.server.limits import refusal
+from elephas_dagster.server.admission import Access
+from elephas_dagster.server.request_limits import refusal
 
 _SEND_THE_TOKEN = (
     "Send the token, as `Authorization: Bearer TOKEN`. It is ELEPHAS_TOKEN if the server was given that, "

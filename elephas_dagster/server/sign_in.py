@@ -10,8 +10,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from elephas_dagster.server.access import Access
-from elephas_dagster.server.limits import Limits
+from elephas_dagster.server.admission import Access
+from elephas_dagster.server.request_limits import Limits
 from elephas_dagster.server.site import TEMPLATES, own_page
 
 
@@ -51,7 +51,7 @@ def application(access: Access) -> ASGIApp:
 
     routes = [
         Route("/login", by_form, methods=["GET", "POST"]),
-        Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+        Mount("/static", StaticFiles(directory=Path(__file__).with_name("console") / "static")),
         Route("/{page:path}", by_link),
     ]
     return Limits(Starlette(routes=routes))

@@ -14,9 +14,10 @@ from fastapi import Depends, Query, Request
 from fastapi.responses import HTMLResponse
 from jinja2.runtime import Context
 
-from elephas_dagster import api, clock
-from elephas_dagster.ontology import ACQUAINTANCE
-from elephas_dagster.server.scribe import Scribe
+from elephas_dagster import api
+from elephas_dagster.common import clock
+from elephas_dagster.model.ontology import ACQUAINTANCE
+from elephas_dagster.pipeline.background_writer import Scribe
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def _ago(time: str) -> str:
 
 
 TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("console") / "templates"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,

@@ -8,8 +8,8 @@ import secrets
 import uuid
 from contextlib import suppress
 
+from elephas_dagster.common.paths import Root, write_whole
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.layout import Root, write_whole
 
 SHORTEST = 16
 _READ_ONLY = errno.EACCES, errno.EPERM, errno.EROFS

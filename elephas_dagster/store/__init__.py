@@ -1,1 +1,1 @@
-"""The ledger, the lock and the graph. All SQL and Cypher is here."""
+"""The ledger: its file, its lock, its migrations, and the tables that several features read."""

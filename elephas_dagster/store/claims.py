@@ -2,7 +2,7 @@
 
 from msgspec.structs import astuple
 
-from elephas_dagster.retrieval.records import CLAIM, Claim, ClaimStatus, Lens, Wording
+from elephas_dagster.model.conversation import CLAIM, Claim, ClaimStatus, Lens, Wording
 from elephas_dagster.store.ledger import Ledger
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from elephas_dagster.ontology import Record
-from elephas_dagster.rows import Cluster, Member, Review
-from elephas_dagster.scoring import Tally, decode_tally
+from elephas_dagster.graph.projection import decode_record
+from elephas_dagster.model.confidence import Tally, decode_tally
+from elephas_dagster.model.ontology import Record
+from elephas_dagster.model.rows import Cluster, Member, Review
 from elephas_dagster.store.ledger import Ids, Ledger, among
-from elephas_dagster.store.projection import decode_record
 
 
 def by_id(ledger: Ledger, ids: Ids) -> dict[str, Cluster]:

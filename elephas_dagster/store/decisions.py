@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import msgspec
 
-from elephas_dagster.rows import Decision
+from elephas_dagster.model.rows import Decision
 from elephas_dagster.store.ledger import Ledger, among, encode
 
 _decode = msgspec.json.Decoder(Decision).decode

@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple
 
-from elephas_dagster.layout import Root, write_whole
-from elephas_dagster.retrieval.records import Event, Indexed
+from elephas_dagster.common.paths import Root, write_whole
+from elephas_dagster.common.text import digest
+from elephas_dagster.model.conversation import Event, Indexed
 from elephas_dagster.store.ledger import Ledger, among, encode
-from elephas_dagster.text import digest
 
 _COLUMNS = ", ".join(Event.__struct_fields__)
 

@@ -5,8 +5,8 @@ from itertools import starmap
 
 from msgspec.structs import astuple
 
-from elephas_dagster.ontology import Status
-from elephas_dagster.rows import Fact, Link, Node
+from elephas_dagster.model.ontology import Status
+from elephas_dagster.model.rows import Fact, Link, Node
 from elephas_dagster.store.ledger import Ids, Ledger, among
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from elephas_dagster.rows import Inference
+from elephas_dagster.model.rows import Inference
 from elephas_dagster.store.ledger import Ids, Ledger, among
 
 

@@ -13,9 +13,9 @@ from typing import Any, Self, TypeVar
 import msgspec
 from msgspec.structs import astuple
 
-from elephas_dagster import clock
+from elephas_dagster.common import clock
+from elephas_dagster.common.paths import Root, private
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.layout import Root, private
 
 T = TypeVar("T")
 Ids = Collection[str] | None  # None stands for all of them

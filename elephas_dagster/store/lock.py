@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from elephas_dagster import clock
+from elephas_dagster.common import clock
+from elephas_dagster.common.paths import Root, private
 from elephas_dagster.errors import LockedError
-from elephas_dagster.layout import Root, private
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from elephas_dagster.store.inputs import TROUBLED
+from elephas_dagster.store.files import TROUBLED
 from elephas_dagster.store.ledger import Ledger, among
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from elephas_dagster.ontology import Signal
-from elephas_dagster.rows import Candidate
-from elephas_dagster.store.inputs import PATH
+from elephas_dagster.model.ontology import Signal
+from elephas_dagster.model.rows import Candidate
+from elephas_dagster.store.files import PATH
 from elephas_dagster.store.ledger import Ids, Ledger, among
 
 _COLUMNS = ", ".join(Signal._fields)

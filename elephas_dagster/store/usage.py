@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import combinations
 
+from elephas_dagster.common.paths import Root, private
 from elephas_dagster.facts.strength import Use
-from elephas_dagster.layout import Root, private
 from elephas_dagster.store.ledger import encode
 
 MOST_BONDED = 5

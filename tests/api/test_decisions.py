@@ -2,7 +2,7 @@ import pytest
 from memory import link, person
 
 from elephas_dagster import api
-from elephas_dagster.passes import pipeline
+from elephas_dagster.pipeline import runner
 
 SPAM = person("Prize Desk", "low", email="win@prize.example")
 
@@ -61,12 +61,12 @@ def test_an_ambiguous_name_lists_the_choices(memory):
 def test_a_second_writer_is_told_who_holds_the_lock_and_a_decision_waits_in_the_queue(memory):
     memory.see(SPAM)
     memory.run()
-    with pipeline.writing(memory.root, "elephas.consolidate.deep") as run:
+    with runner.writing(memory.root, "elephas.consolidate.deep") as run:
         refused = memory.cli("run")
         assert (refused.returncode, "elephas.consolidate.deep (process" in refused.stderr) == (1, True)
         assert api.promote(memory.root, "Prize Desk").queued
         assert api.status(memory.root).queued_decisions == 1
-        pipeline.complete(run, pipeline.CONSOLIDATE)
+        runner.complete(run, runner.CONSOLIDATE)
     assert memory.people() == ["Prize Desk"]
     assert [it.state for it in api.list_decisions(memory.root).items] == ["standing"]
 
@@ -74,7 +74,7 @@ def test_a_second_writer_is_told_who_holds_the_lock_and_a_decision_waits_in_the_
 def test_a_queued_decision_that_a_person_has_since_contradicted_is_logged_as_refused(memory):
     memory.see(SPAM)
     memory.settle()
-    with pipeline.writing(memory.root, "test"):
+    with runner.writing(memory.root, "test"):
         api.promote(memory.root, "Prize Desk", by="agent")
         [waiting] = memory.root.queue.iterdir()
         aside = waiting.rename(memory.root.staging / "aside")

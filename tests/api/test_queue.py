@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from memory import Memory, link, person
 
 from elephas_dagster import api
-from elephas_dagster.store import publisher
+from elephas_dagster.graph import publisher
 from elephas_dagster.store.ledger import Ledger
 from elephas_dagster.store.lock import write_lock
 

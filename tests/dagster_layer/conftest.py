@@ -2,7 +2,7 @@ import dagster as dg
 import pytest
 from dagster_layer.world import World
 
-from elephas_dagster.layout import Root
+from elephas_dagster.common.paths import Root
 
 
 @pytest.fixture

@@ -13,9 +13,9 @@ from markdown_it import MarkdownIt
 from elephas_dagster import api
 from elephas_dagster.assets import markdown
 from elephas_dagster.errors import ElephasError, LockedError
-from elephas_dagster.ontology import Depth
-from elephas_dagster.passes import pipeline
-from elephas_dagster.store import publisher
+from elephas_dagster.graph import publisher
+from elephas_dagster.model.ontology import Depth
+from elephas_dagster.pipeline import runner
 from elephas_dagster.store.lock import write_lock
 
 CHAIN = ["signals", "candidates", "identity_clusters", "facts", "inferences", "chronicle"]
@@ -127,7 +127,7 @@ def test_a_run_fails_at_once_naming_the_writer_that_holds_the_lock(world):
 
 def test_a_failed_step_is_journaled_as_such_and_the_lock_is_held_until_then(world, monkeypatch):
     def publish(root, ledger, begun):
-        with pytest.raises(LockedError, match="Dagster run"), pipeline.writing(root, "elephas.run"):
+        with pytest.raises(LockedError, match="Dagster run"), runner.writing(root, "elephas.run"):
             pass
         raise ElephasError("The disk is full.")
 

@@ -11,15 +11,17 @@ from dagster._core.test_utils import create_run_for_test
 from dagster._utils.schedules import cron_string_iterator
 from dagster_layer.world import day, person
 
-from elephas_dagster import api, clock
+from elephas_dagster import api
+from elephas_dagster.common import clock
+from elephas_dagster.decisions import queue
 from elephas_dagster.definitions import build_definitions
 from elephas_dagster.deployment import tags
 from elephas_dagster.deployment.cadence import Cadence
-from elephas_dagster.ontology import Depth
-from elephas_dagster.passes import due, finding, pipeline
-from elephas_dagster.rows import Decision
+from elephas_dagster.ingest import discovery
+from elephas_dagster.model.ontology import Depth
+from elephas_dagster.model.rows import Decision
+from elephas_dagster.pipeline import due, runner
 from elephas_dagster.sensors import launching
-from elephas_dagster.store import queue
 from elephas_dagster.store.lock import write_lock
 
 SENSORS = "journals_sensor", "intake_sensor"
@@ -152,14 +154,14 @@ def test_work_that_any_stage_left_is_due(world):
     world.journal(person("Ada Quill"))
     api.extract(world.root, "message_in", "I live in Porto.", role="user")
     # The last stage has work only in a deep pass.
-    for stage in pipeline.EVERY_STAGE[:-1]:
+    for stage in runner.EVERY_STAGE[:-1]:
         assert work(world, Depth.IMMEDIATE)
         world.direct(stages=[stage])
     assert not work(world, Depth.IMMEDIATE)
 
 
 def test_an_old_file_that_changes_in_place_is_due(world, monkeypatch):
-    monkeypatch.setattr(finding, "SETTLING_NS", 0)
+    monkeypatch.setattr(discovery, "SETTLING_NS", 0)
     path = world.journal(person("Ada Quill"), ago=30)
     world.direct()
     path.write_text(path.read_text().replace("Ada", "Adeline"))

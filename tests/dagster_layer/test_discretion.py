@@ -2,10 +2,11 @@ import dagster as dg
 import pytest
 from dagster_layer.world import day, person
 
-from elephas_dagster.deployment import discretion
+from elephas_dagster.common.paths import Root
+from elephas_dagster.deployment import log_redaction
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.layout import Root
-from elephas_dagster.passes import pipeline, takeover
+from elephas_dagster.maintenance import takeover
+from elephas_dagster.pipeline import runner
 from elephas_dagster.store.lock import write_lock
 
 NAMES = "Quill", "bea-stone", "Marsh", "Field", "North"
@@ -15,8 +16,8 @@ def test_only_the_instance_in_the_root_is_erasable(tmp_path):
     root = Root(tmp_path)
     root.dagster.mkdir(parents=True)
     with dg.DagsterInstance.local_temp(str(root.dagster)) as instance:
-        assert discretion.is_erasable(instance, root)
-        assert not discretion.is_erasable(instance, Root(tmp_path / "other"))
+        assert log_redaction.is_erasable(instance, root)
+        assert not log_redaction.is_erasable(instance, Root(tmp_path / "other"))
 
 
 @pytest.mark.parametrize("allowed", [False, True])
@@ -28,14 +29,14 @@ def test_elsewhere_names_are_recorded_only_if_allowed(world, monkeypatch, allowe
     def refuse(run):
         raise ElephasError(f"No {NAMES[3]}.")
 
-    monkeypatch.setenv(discretion.RECORD_NAMES, str(int(allowed)))
-    monkeypatch.setattr(discretion, "is_erasable", lambda *_: False)
+    monkeypatch.setenv(log_redaction.RECORD_NAMES, str(int(allowed)))
+    monkeypatch.setattr(log_redaction, "is_erasable", lambda *_: False)
     monkeypatch.setattr(takeover, "ensure_ours", lambda run: run.notices.append(NAMES[2]))
     world.journal(person("Ada Quill")).with_name("bea-stone.json").write_text('{"cut": ')
     text = recorded("journals", "signals", partition_key=day())
     assert "dagster/row_count" in text and "unreadable_files" in text
 
-    monkeypatch.setattr(pipeline, "perform", lambda *_: {}[NAMES[4]])
+    monkeypatch.setattr(runner, "perform", lambda *_: {}[NAMES[4]])
     text += recorded("candidates")
     monkeypatch.setattr(takeover, "ensure_ours", refuse)
     text += recorded("candidates")

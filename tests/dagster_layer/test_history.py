@@ -2,8 +2,8 @@ import dagster as dg
 from dagster._core.test_utils import create_run_for_test
 from dagster_layer.world import World, day, person
 
-from elephas_dagster.deployment import history
-from elephas_dagster.layout import Root
+from elephas_dagster.common.paths import Root
+from elephas_dagster.deployment import run_history
 
 
 def test_pruning_removes_old_runs_with_their_files_and_keeps_each_partitions_status(tmp_path):
@@ -17,7 +17,7 @@ def test_pruning_removes_old_runs_with_their_files_and_keeps_each_partitions_sta
         active = create_run_for_test(instance, status=dg.DagsterRunStatus.STARTED).run_id
         assert list(tmp_path.rglob(f"{old}*"))
 
-        history.prune(instance, keep=1)
+        run_history.prune(instance, keep=1)
 
         assert set(instance.get_run_ids()) == {new, active}
         assert not list(tmp_path.rglob(f"{old}*"))

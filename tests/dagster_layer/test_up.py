@@ -17,10 +17,11 @@ from dagster_layer.world import World, person
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from elephas_dagster.common.paths import Root
 from elephas_dagster.demo import DEMO_OWNER, DEMO_PERSON
-from elephas_dagster.deployment import demo, service
+from elephas_dagster.demo import root as demo
+from elephas_dagster.deployment import service
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.layout import Root
 
 UP = [sys.executable, "-P", "-c", "from elephas_dagster.cli import main; main()", "up", "--json"]
 

@@ -6,12 +6,13 @@ from functools import cached_property
 
 import dagster as dg
 
-from elephas_dagster import clock, config
+from elephas_dagster import config
+from elephas_dagster.common import clock
 from elephas_dagster.definitions import build_definitions
 from elephas_dagster.deployment import tags
-from elephas_dagster.ontology import Depth
-from elephas_dagster.passes import pipeline
-from elephas_dagster.store import graph
+from elephas_dagster.graph import schema
+from elephas_dagster.model.ontology import Depth
+from elephas_dagster.pipeline import runner
 from elephas_dagster.store.ledger import Ledger
 
 
@@ -66,17 +67,17 @@ class World:
         keys = [dg.AssetKey(name) for name in names]
         return job.execute_in_process(instance=self.instance, asset_selection=keys, **options)
 
-    def direct(self, depth=Depth.IMMEDIATE, stages=pipeline.EVERY_STAGE):
+    def direct(self, depth=Depth.IMMEDIATE, stages=runner.EVERY_STAGE):
         """A pass as the command line makes it."""
-        with pipeline.writing(self.root, "elephas.run") as run:
+        with runner.writing(self.root, "elephas.run") as run:
             run.depth = depth
-            pipeline.perform(run, stages)
+            runner.perform(run, stages)
 
     def ledger(self):
         return Ledger(self.root.ledger)
 
     def names(self):
-        with graph.opened(self.root.chronicle) as chronicle:
+        with schema.opened(self.root.chronicle) as chronicle:
             return {name for (name,) in chronicle.rows("MATCH (e:Entity) RETURN e.name")}
 
     def action_journals(self):

@@ -5,14 +5,14 @@ from itertools import pairwise
 
 import pytest
 
+from benchmarks.generators.history import Skew, write_history
+from benchmarks.generators.typos import write_registry
+from elephas_dagster.common.paths import Root
 from elephas_dagster.demo import DEMO_PERSON, write_demo
-from elephas_dagster.demo.history import Skew, write_history
-from elephas_dagster.demo.typos import write_registry
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.layout import Root
-from elephas_dagster.ontology import OBJECT, PREDICATES, SUBJECT
-from elephas_dagster.reading.files import Source, read_file
-from elephas_dagster.reading.scan import journal_folders
+from elephas_dagster.ingest.journals.reader import Source, read_file
+from elephas_dagster.ingest.scan import journal_folders
+from elephas_dagster.model.ontology import OBJECT, PREDICATES, SUBJECT
 
 NOW = datetime(2026, 3, 17, 9, 30, tzinfo=UTC)
 SEEDED = {

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from elephas_dagster.common.text import fold
 from elephas_dagster.erasure import forms
 from elephas_dagster.erasure.tombstones import Tombstones, tombstone
-from elephas_dagster.text import fold
 
 NAMES = ["Vesna Trumbuckle", "Zoë Brânküşel", "Tom Reed", "Siobhán O'Quillan", "Ярослава Трумбакова"]
 CASES = [str, str.lower, str.upper, fold, lambda text: unicodedata.normalize("NFD", text)]

@@ -4,7 +4,7 @@ import pytest
 from memory import link, person
 
 from elephas_dagster import api
-from elephas_dagster.facts import packing
+from elephas_dagster.retrieval import packs
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_a_pack_is_cited_and_within_its_budget_and_a_question_is_routed_to_it(me
     memory.see(*things, link("Ada Quill", "lives_in", "Lisbon"), link("Ada Quill", "knits", "Hats"))
     memory.settle()
     packed = api.pack(memory.root, "Ada Quill", 200)
-    assert 100 < packing.tokens(packed.bundle_text) <= 200
+    assert 100 < packs.tokens(packed.bundle_text) <= 200
     assert (len(packed.items) + len(packed.trace), all(item.citations for item in packed.items)) == (42, True)
     assert packed.as_prompt().count("</memory>") == 1
     assert packed == api.pack(memory.root, "Ada Quill", 200)

@@ -4,14 +4,14 @@ import pytest
 from memory import link, person
 
 from elephas_dagster import api
-from elephas_dagster.facts import packing
-from elephas_dagster.facts.packing import Item, LeftOut
+from elephas_dagster.retrieval import packs
+from elephas_dagster.retrieval.packs import Item, LeftOut
 
 
 def pack_of(text):
     """Make a pack with a text in each of its fields."""
     item = Item(text, text, text, 1, text, text, [text])
-    packed = packing.pack([item], 1000, {"query": text}, [LeftOut(text, text)])
+    packed = packs.pack([item], 1000, {"query": text}, [LeftOut(text, text)])
     return asdict(replace(packed, notes=[text]))
 
 
@@ -50,9 +50,9 @@ def test_no_field_of_a_pack_has_a_secret(text):
 
 @pytest.mark.parametrize("budget", range(20, 60, 7))
 def test_the_budget_holds_when_the_mask_is_longer_than_the_secret(budget):
-    packed = packing.pack([Item("a", "facts", "note", 1, "high", "PIN:\n4821, PIN: 4821", [])] * 9, budget, {})
+    packed = packs.pack([Item("a", "facts", "note", 1, "high", "PIN:\n4821, PIN: 4821", [])] * 9, budget, {})
     assert packed.items and "4821" not in packed.bundle_text
-    assert packing.tokens(packed.bundle_text) <= packed.meta["used_tokens"] <= budget
+    assert packs.tokens(packed.bundle_text) <= packed.meta["used_tokens"] <= budget
 
 
 def test_a_secret_from_a_journal_is_masked_in_a_pack(memory):

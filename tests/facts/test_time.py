@@ -5,12 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from memory import Memory, link, person
 
-from elephas_dagster import api, clock
+from elephas_dagster import api
+from elephas_dagster.common import clock
+from elephas_dagster.decisions.rulings import Rulings
 from elephas_dagster.facts.links import FactMaker
-from elephas_dagster.facts.rulings import Rulings
-from elephas_dagster.ontology import PREDICATES
-from elephas_dagster.rows import Link
-from elephas_dagster.scoring import Policy
+from elephas_dagster.model.confidence import Policy
+from elephas_dagster.model.ontology import PREDICATES
+from elephas_dagster.model.rows import Link
 
 
 def moved(memory, city, year, confidence="high", **more):

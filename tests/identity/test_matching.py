@@ -6,8 +6,8 @@ import pytest
 from memory import person, thing
 
 from elephas_dagster.identity.resolver import Background, Resolver
-from elephas_dagster.identity.traits import traits_of
-from elephas_dagster.reading.records import record
+from elephas_dagster.ingest.journals.entities import record
+from elephas_dagster.normalize.traits import traits_of
 
 PHONE = "+1 503 555 0111"
 HOME = {"address": "12 Alder Street", "location": "Tacoma"}

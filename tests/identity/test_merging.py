@@ -10,9 +10,10 @@ from datetime import UTC, datetime
 import pytest
 from memory import Memory, link, person
 
+from benchmarks.generators.history import write_history
 from elephas_dagster import api
-from elephas_dagster.demo.history import write_history
-from elephas_dagster.passes import clustering, promoting
+from elephas_dagster.facts import stage as facts_stage
+from elephas_dagster.identity import stage as identity_stage
 
 ADA, IDA = person("Ada Quill", email="ada@quill.example"), person("Ida Moss", email="ida@moss.example")
 NORTH, SOUTH = person("Maria Lopez", email="maria@north.example"), person("Maria Lopez", email="ml77@south.example")
@@ -168,8 +169,8 @@ def test_a_merge_and_its_unmerge_restore_the_knowledge_and_its_ids(history, memo
 
 
 def test_working_in_batches_changes_nothing(history, memory, monkeypatch):
-    monkeypatch.setattr(clustering, "GROUPS_AT_ONCE", 7)
-    monkeypatch.setattr(promoting, "CLUSTERS_AT_ONCE", 11)
+    monkeypatch.setattr(identity_stage, "GROUPS_AT_ONCE", 7)
+    monkeypatch.setattr(facts_stage, "CLUSTERS_AT_ONCE", 11)
     shutil.copytree(history.root.journals, memory.root.journals)
     memory.settle(api.Depth.DEEP)
     assert memory.knowledge() == history.knowledge()

@@ -5,9 +5,10 @@ from zoneinfo import ZoneInfo
 import pytest
 from memory import link, thing
 
-from elephas_dagster import api, clock, demo
+from elephas_dagster import api, demo
+from elephas_dagster.common import clock
 from elephas_dagster.facts.strength import Use, bond, strength
-from elephas_dagster.inference import events, social
+from elephas_dagster.inference import habits, social
 from elephas_dagster.store import usage
 
 DEEP = api.Depth.DEEP
@@ -20,10 +21,10 @@ def inferred(memory, kind):
 
 def beat(days, titles="Choir"):
     held = [
-        events.Event(clock.stamp(START + timedelta(days=day)), f"e{day}", titles.format(n))
+        habits.Event(clock.stamp(START + timedelta(days=day)), f"e{day}", titles.format(n))
         for n, day in enumerate(days)
     ]
-    found = events.rhythm(held, 3, ZoneInfo("America/Los_Angeles"))
+    found = habits.rhythm(held, 3, ZoneInfo("America/Los_Angeles"))
     return found and found.interval.days
 
 

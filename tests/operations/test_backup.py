@@ -15,9 +15,9 @@ from memory import Memory, link, person
 from typer.testing import CliRunner
 
 from elephas_dagster import api
-from elephas_dagster.api.access import reading
 from elephas_dagster.cli import application
-from elephas_dagster.store import archive
+from elephas_dagster.maintenance import archive
+from elephas_dagster.pipeline.access import reading
 from elephas_dagster.store.lock import write_lock
 
 HOME = "db/ocas-elephas"
@@ -199,7 +199,7 @@ def test_a_damaged_ledger_is_kept_and_does_not_block_a_restore(source, memory, s
 _DYING = """
 import os, sys
 from elephas_dagster import api
-from elephas_dagster.api.access import reading
+from elephas_dagster.pipeline.access import reading
 root, backup, event, name = sys.argv[1:]
 def watch(happening, arguments):
     if happening == event and any(str(argument).endswith(name) for argument in arguments):

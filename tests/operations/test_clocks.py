@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from memory import link
 
-from elephas_dagster import api, clock
+from elephas_dagster import api
+from elephas_dagster.common import clock
 
 QUIET = {"publish": False}
 

@@ -7,8 +7,8 @@ import pytest
 from memory import Memory, link, person
 
 from elephas_dagster import api
-from elephas_dagster.store import graph
-from elephas_dagster.store.export import COLUMNS
+from elephas_dagster.graph import schema
+from elephas_dagster.graph.export import COLUMNS
 
 ODD = 'Zoë <b>&amp; "Hart" ]]> 李 🐘'
 
@@ -24,7 +24,7 @@ def filled(tmp_path_factory):
 
 
 def published(memory, table):
-    if table in graph.NODE_TABLES:
+    if table in schema.NODE_TABLES:
         pattern, values = f"(x:{table})", [f"x.`{column}`" for column in COLUMNS[table]]
     else:
         pattern = f"(a)-[x:{table}]->(b)"
@@ -52,7 +52,7 @@ def test_each_table_is_exported_as_it_is_published(filled, format, read):
 def test_graphml_is_read_by_networkx(filled, tmp_path):
     made = json.loads(filled.cli("export", str(tmp_path), "--format", "graphml", "--json").stdout)
     found = networkx.read_graphml(tmp_path / "chronicle.graphml", force_multigraph=True)
-    edges = sum(made["rows"][table] for table in graph.EDGE_TABLES)
+    edges = sum(made["rows"][table] for table in schema.EDGE_TABLES)
     assert (len(found.nodes), len(found.edges)) == (sum(made["rows"].values()) - edges, edges)
     name = found.nodes(data="name")
     links = [(name[a], kind, name[b]) for a, b, kind in found.edges(data="relationship_type") if kind]

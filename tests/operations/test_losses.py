@@ -7,8 +7,10 @@ import shutil
 import pytest
 from memory import Memory, link, person
 
-from elephas_dagster import api, layout
-from elephas_dagster.store import model, publisher
+from elephas_dagster import api
+from elephas_dagster.common import paths
+from elephas_dagster.graph import publisher
+from elephas_dagster.retrieval import embedder
 
 QUIET = {"publish": False}
 
@@ -92,7 +94,7 @@ def test_a_read_only_root_is_read_and_left_as_it_is(memory, monkeypatch, tmp_pat
     copy.root.staging.rmdir()
     before = {path: path.stat().st_mtime_ns for path in copy.root.path.rglob("*")}
     # Permissions do not bind the superuser, so the system's answer is given here.
-    monkeypatch.setattr(layout.os, "access", lambda *_: False)
+    monkeypatch.setattr(paths.os, "access", lambda *_: False)
     assert "Lisbon" in copy.answers("Where does Ada Quill live?")[0]
     assert api.traverse(copy.root, "Ada Quill").steps and api.status(copy.root).tables["Entity"] == 1
     assert {path: path.stat().st_mtime_ns for path in copy.root.path.rglob("*")} == before
@@ -105,8 +107,8 @@ def test_the_model_is_loaded_and_run_without_the_write_lock(memory, monkeypatch)
         loads.append(arguments)
         return load(*arguments)
 
-    load, loads = model.load, []
-    monkeypatch.setattr(model, "load", load_if_free)
+    load, loads = embedder.load, []
+    monkeypatch.setattr(embedder, "load", load_if_free)
     memory.see(link("Ada Quill", "lives_in", "Lisbon"))
     assert api.remember(memory.root, "I like tea", "drink").notices == []
     memory.deep()

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 from memory import person
 
-from elephas_dagster import clock
+from elephas_dagster.common import clock
 from elephas_dagster.store.ledger import Ledger
 
 HOME = "db/ocas-elephas"

@@ -15,9 +15,9 @@ from itertools import count
 import pytest
 from memory import Memory, link, person
 
+from benchmarks.generators.history import write_history
 from elephas_dagster import api
-from elephas_dagster.demo.history import write_history
-from elephas_dagster.store import graph, publisher
+from elephas_dagster.graph import publisher, schema
 from elephas_dagster.store.ledger import Ledger
 
 KILLS = int(os.environ.get("ELEPHAS_KILLS", "3"))
@@ -29,11 +29,11 @@ TIMES = {"record_time", "created_at", "resolved_at"}
 def contents(memory):
     """Every row of the graph, but for the times of the passes."""
     found = {}
-    with graph.opened(memory.root.chronicle) as chronicle:
-        for table, columns in (graph.NODE_TABLES | {name: it[1] for name, it in graph.EDGE_TABLES.items()}).items():
+    with schema.opened(memory.root.chronicle) as chronicle:
+        for table, columns in (schema.NODE_TABLES | {name: it[1] for name, it in schema.EDGE_TABLES.items()}).items():
             names = [name for name in columns.split() if name not in TIMES]
             pattern, ends = (
-                (f"(a)-[x:{table}]->(b)", ["a.id", "b.id"]) if table in graph.EDGE_TABLES else (f"(x:{table})", [])
+                (f"(a)-[x:{table}]->(b)", ["a.id", "b.id"]) if table in schema.EDGE_TABLES else (f"(x:{table})", [])
             )
             rows = chronicle.rows(f"MATCH {pattern} RETURN {', '.join([f'x.`{name}`' for name in names] + ends)}")
             if table == "Entity":

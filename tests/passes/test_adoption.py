@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 import pytest
 from memory import link, person
 
+from benchmarks.generators.history import write_history
 from elephas_dagster import api
-from elephas_dagster.demo.history import write_history
-from elephas_dagster.store import graph
+from elephas_dagster.graph import schema
 
 THEN = "2026-01-05T10:00:00+00:00"
 # The original's schema, less some columns, with its mangled payloads.
@@ -53,7 +53,7 @@ connection.execute(sys.argv[2]); print(flush=True); {then or "os._exit(0)"}"""
 
 def test_the_original_graph_is_adopted_whole_and_its_journals_are_not_counted_twice(memory):
     original(memory).communicate()
-    assert graph.side_files(memory.root.chronicle)[0].exists()
+    assert schema.side_files(memory.root.chronicle)[0].exists()
     before = memory.root.chronicle.read_bytes()
     memory.see(person("Quill, Ada", "low", email="ada@quill.example"), link("Quill, Ada", "owns", "Kayak"), at=400)
     assert "elephas:deep" in memory.run().notices[0]

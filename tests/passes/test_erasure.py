@@ -6,9 +6,9 @@ from memory import link, person, thing
 from typer.testing import CliRunner
 
 from elephas_dagster import api
-from elephas_dagster.api.access import reading
 from elephas_dagster.cli import application
-from elephas_dagster.passes import erasing
+from elephas_dagster.erasure import scrub
+from elephas_dagster.pipeline.access import reading
 
 WILMA = person("Wilhelmina Oakhürst", email="wilma@oakhurst.example", phone="503-555-0142")
 
@@ -81,7 +81,7 @@ def test_an_erasure_that_was_cut_short_is_finished_by_the_next_pass(memory, monk
     memory.see(WILMA)
     memory.run()
     with monkeypatch.context() as patch:
-        patch.setattr(erasing.erasure, "remove", lambda *_: 1 / 0)
+        patch.setattr(scrub.removal, "remove", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             api.erase(memory.root, "wilma@oakhurst.example", confirm=True)
     memory.run()

@@ -140,14 +140,14 @@ def test_an_unreadable_file_is_listed_with_its_cause_until_it_is_mended_or_gone(
 
 
 def test_a_newer_reader_reads_old_files_again_without_doubling(memory, monkeypatch):
-    from elephas_dagster.passes import ingesting
-    from elephas_dagster.reading import spellings
+    from elephas_dagster.ingest import stage
+    from elephas_dagster.ingest.journals import spellings
 
     memory.write("journals/ocas-x/2026-04-01/a.json", {"entities": [person("Ada Quill")], "folk": [person("Uma Rao")]})
     memory.settle()
     assert memory.names() == ["Ada Quill"]
     monkeypatch.setitem(spellings.LISTS, "folk", "entity")
-    monkeypatch.setattr(ingesting, "READER_VERSION", spellings.READER_VERSION + 1)
+    monkeypatch.setattr(stage, "READER_VERSION", spellings.READER_VERSION + 1)
     assert memory.settle().counters["signals_created"] == 1
     assert memory.names() == ["Ada Quill", "Uma Rao"]
 

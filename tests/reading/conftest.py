@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from elephas_dagster.ontology import PREDICATES
-from elephas_dagster.reading import files
+from elephas_dagster.ingest.journals import reader
+from elephas_dagster.model.ontology import PREDICATES
 
 ZONE = ZoneInfo("America/Los_Angeles")
 
@@ -40,7 +40,7 @@ def read():
     def reading(content, path="journals/ocas-sift/2026-04-01/r.json"):
         if not isinstance(content, bytes):
             content = (content if isinstance(content, str) else json.dumps(content)).encode()
-        source = files.Source(path, "intake" if "intake/" in path else "journal", len(content), 1_800_000_000 * 10**9)
-        return Result(files.read(content, source, ZONE, PREDICATES))
+        source = reader.Source(path, "intake" if "intake/" in path else "journal", len(content), 1_800_000_000 * 10**9)
+        return Result(reader.read(content, source, ZONE, PREDICATES))
 
     return reading

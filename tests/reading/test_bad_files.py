@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from elephas_dagster import api, lenient
-from elephas_dagster.reading import files, scan, spellings
+from elephas_dagster import api
+from elephas_dagster.common import lenient_json
+from elephas_dagster.ingest import scan
+from elephas_dagster.ingest.journals import reader, spellings
 
 JOURNAL = '{"entities": [{"name": "Zoë, ]", "type": "Person"}]}'
 
@@ -47,7 +49,7 @@ def test_a_file_cut_anywhere_is_called_cut_short_and_gives_nothing(read):
         ("[" * 101 + "]" * 101, "nested deeper than the limit of 100 levels"),
         ("[" * 100_000, "nested deeper than the limit of 100 levels"),
         ('{"content":' * 60 + json.dumps('{"content":' * 60 + "0" + "}" * 60) + "}" * 60, "nested deeper"),
-        ({"entities": [0] * (lenient.MAX_ITEMS + 1)}, "more items than the limit"),
+        ({"entities": [0] * (lenient_json.MAX_ITEMS + 1)}, "more items than the limit"),
     ],
     ids=range(6),
 )
@@ -56,8 +58,8 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_cause(read, data, cause)
 
 
 def test_a_file_past_the_size_limit_is_refused_unopened():
-    source = files.Source("journals/sift/absent.json", "journal", files.MAX_BYTES + 1, 0)
-    assert files.read_file("/", source, ZoneInfo("UTC"), {}).error == "larger than the limit of 32 MB"
+    source = reader.Source("journals/sift/absent.json", "journal", reader.MAX_BYTES + 1, 0)
+    assert reader.read_file("/", source, ZoneInfo("UTC"), {}).error == "larger than the limit of 32 MB"
 
 
 def test_temporary_hidden_and_our_own_files_are_not_listed(tmp_path):

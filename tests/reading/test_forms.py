@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from elephas_dagster.ontology import HIGH, LOW, MED
+from elephas_dagster.model.ontology import HIGH, LOW, MED
 
 ADA = {"name": "Ada Quill", "type": "Person"}
 OMAR = {"name": "Omar Vance", "type": "Person"}

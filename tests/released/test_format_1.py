@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from memory import Memory, link, person
 
-from elephas_dagster import api, layout
+from elephas_dagster import api
+from elephas_dagster.common import paths
 from elephas_dagster.store.ledger import Ledger
 
 
@@ -66,5 +67,5 @@ def test_a_lifted_ledger_has_the_tables_of_a_new_one(released, memory):
 
 def test_a_released_root_that_is_read_only_is_read_as_it_is(released, monkeypatch):
     before = released.root.ledger.read_bytes()
-    monkeypatch.setattr(layout.os, "access", lambda *_: False)
+    monkeypatch.setattr(paths.os, "access", lambda *_: False)
     assert "Ada Quill" in released.names() and released.root.ledger.read_bytes() == before

@@ -5,7 +5,7 @@ import pytest
 from memory import moment, person
 
 from elephas_dagster import EventType, api, extract, inject, recall
-from elephas_dagster.facts import packing
+from elephas_dagster.retrieval import packs
 from elephas_dagster.store.ledger import Ledger
 from elephas_dagster.store.lock import write_lock
 
@@ -105,7 +105,7 @@ def test_a_pack_is_the_same_each_time_within_its_budget_and_stays_quoted(memory)
     packed = inject(query="orchids", budget_tokens=200)
     assert packed == inject(query="orchids", budget_tokens=200) and packed.trace
     assert "orchids" in packed.items[0].text and packed.as_prompt().count("</memory>") == 1
-    assert packing.tokens(packed.as_prompt()) <= 200 and inject(budget_tokens=5) is None
+    assert packs.tokens(packed.as_prompt()) <= 200 and inject(budget_tokens=5) is None
 
 
 def test_the_deep_pass_merges_archives_and_promotes_memories(memory):

@@ -4,7 +4,8 @@ import pytest
 from memory import link, person
 
 from elephas_dagster import api
-from elephas_dagster.retrieval import question, wordings
+from elephas_dagster.language import grammar
+from elephas_dagster.retrieval import claim_support
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ from elephas_dagster.retrieval import question, wordings
 )
 def test_a_number_keeps_its_dots_signs_and_order(claim, same, other):
     def objection(asked):
-        return wordings.objection(question.read(asked), claim, "topic", lambda *_: False)
+        return claim_support.objection(grammar.read(asked), claim, "topic", lambda *_: False)
 
     assert objection(same) is None and objection(other)
 

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elephas_dagster import clock
-from elephas_dagster.server import drawing
+from elephas_dagster.common import clock
+from elephas_dagster.server.console import drawing
 
 times = st.datetimes(datetime(2, 1, 2), datetime(9998, 12, 30), timezones=st.just(UTC)).map(clock.stamp)
 

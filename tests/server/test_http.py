@@ -15,10 +15,10 @@ from memory import Memory, link, person
 from server.serving import TOKEN, served
 
 from elephas_dagster import api
-from elephas_dagster.cli.serve import writes_to_system_log
+from elephas_dagster.cli.serve_command import writes_to_system_log
 from elephas_dagster.server import tokens
-from elephas_dagster.server.access import Access
-from elephas_dagster.server.limits import LARGEST_BODY
+from elephas_dagster.server.admission import Access
+from elephas_dagster.server.request_limits import LARGEST_BODY
 
 CLAIM = {"topic": "drinks", "text": "I drink tea"}
 PAGES = (

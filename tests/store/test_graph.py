@@ -6,8 +6,8 @@ import pytest
 from memory import link, person, thing
 
 from elephas_dagster import api
-from elephas_dagster.passes import publishing
-from elephas_dagster.store import cypher, graph, ledger, publisher
+from elephas_dagster.graph import cypher, publisher, schema, stage
+from elephas_dagster.store import ledger
 
 ODD = ['["a", "b"]', "[]", "{k: 1}) DETACH DELETE n //", "NULL", "back\\slash 'q'", "名前 🐘"]
 
@@ -36,7 +36,7 @@ def test_lists_are_json_and_files_are_private(memory):
 def test_an_open_reader_neither_blocks_a_pass_nor_sees_it_half_done(memory):
     memory.see(person("Ada Quill"))
     memory.run()
-    with graph.opened(memory.root.chronicle) as before:
+    with schema.opened(memory.root.chronicle) as before:
         memory.see(person("Omar Vance"))
         assert memory.cli("run").returncode == 0
         assert before.count("Entity") == 1
@@ -47,7 +47,7 @@ def test_a_missing_graph_or_a_stale_side_file_is_mended_by_the_next_pass(memory)
     memory.see(person("Ada Quill"))
     memory.run()
     memory.root.chronicle.unlink()
-    graph.side_files(memory.root.chronicle)[0].write_bytes(b"junk" * 100)
+    schema.side_files(memory.root.chronicle)[0].write_bytes(b"junk" * 100)
     memory.run()
     assert memory.people() == ["Ada Quill"]
 
@@ -110,7 +110,7 @@ def test_a_graph_that_was_begun_in_another_process_is_the_same(memory, monkeypat
     memory.see(*map(thing, ODD), *[link("Ada Quill", "owns", name) for name in ODD])
     memory.run()
     plain, begun, build = everything(), [], publisher._build
-    monkeypatch.setattr(publishing, "HEAD_START_FROM", 0)
+    monkeypatch.setattr(stage, "HEAD_START_FROM", 0)
     monkeypatch.setattr(publisher, "_build", lambda *given: begun.append(given[3]) or build(*given))
     api.rebuild(memory.root)
     assert (everything(), begun[0]["Signal"], list(memory.root.staging.iterdir())) == (plain, 2 * len(ODD), [])

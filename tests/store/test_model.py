@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from elephas_dagster.config import Recall
-from elephas_dagster.store import model, model_files, model_recipe
-from elephas_dagster.store.model_recipe import LIMITS, MODULES, POOLING, PROMPTS, Recipe
+from elephas_dagster.retrieval import embedder, model_files, model_recipe
+from elephas_dagster.retrieval.model_recipe import LIMITS, MODULES, POOLING, PROMPTS, Recipe
 
 MEAN, CLS = {"pooling_mode_mean_tokens": True}, {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}
 NO_PROMPTS = {"prompts": {}}
@@ -30,7 +30,7 @@ def copy_of(default, folder, files, altered=False):
     (folder / "tokenizer.json").write_bytes(default.tokenizer.read_bytes())
     (folder / "model.onnx").write_bytes(default.weights.read_bytes() + (b"\x32\x01x" if altered else b""))
     save(folder, files)
-    return model.load(str(folder), folder)
+    return embedder.load(str(folder), folder)
 
 
 def recipe_of(folder, files):
@@ -40,7 +40,7 @@ def recipe_of(folder, files):
 
 def test_the_default_is_pinned_and_a_bare_copy_of_it_serves(default, tmp_path):
     assert default.tokenizer.parent.name == model_files.DEFAULT_REVISION
-    assert copy_of(default, tmp_path, {}).packed(["tea"]) == model.Model(default).packed(["tea"])
+    assert copy_of(default, tmp_path, {}).packed(["tea"]) == embedder.Model(default).packed(["tea"])
 
 
 def test_another_bare_model_is_refused_with_the_file_to_add(default, tmp_path):
@@ -49,7 +49,7 @@ def test_another_bare_model_is_refused_with_the_file_to_add(default, tmp_path):
 
 def test_prefixes_go_before_questions_and_passages(default, tmp_path):
     files = {POOLING: MEAN, PROMPTS: {"prompts": {"query": "query: ", "passage": "passage: "}}}
-    other, plain = copy_of(default, tmp_path, files, altered=True), model.Model(default)
+    other, plain = copy_of(default, tmp_path, files, altered=True), embedder.Model(default)
     assert np.array_equal(other.embed_query("tea"), plain.embed_query("query: tea"))
     assert other.packed(["tea"]) == plain.packed(["passage: tea"])
 
@@ -110,11 +110,11 @@ def test_a_cached_model_loads_offline_with_all_telemetry_off():
 import os, pathlib, sys
 from huggingface_hub import constants
 from elephas_dagster.config import Recall
-from elephas_dagster.store import model
+from elephas_dagster.retrieval import embedder
 at_import = []
 sys.addaudithook(lambda event, given: event == "import" and given[0] == "onnxruntime"
                  and at_import.append(os.environ.get("ORT_DISABLE_TELEMETRY")))
-print(type(model.load(Recall().model, pathlib.Path())).__name__, at_import[0], constants.HF_HUB_DISABLE_TELEMETRY)
+print(type(embedder.load(Recall().model, pathlib.Path())).__name__, at_import[0], constants.HF_HUB_DISABLE_TELEMETRY)
 """
     ours = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name} | {"HF_HUB_OFFLINE": "1"}
     done = subprocess.run([sys.executable, "-c", script], env=ours, capture_output=True, text=True)

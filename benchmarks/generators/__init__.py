@@ -1,0 +1,1 @@
+"""Seeded sets of invented journals, with their ground truth, for tests and benchmarks."""

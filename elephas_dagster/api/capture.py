@@ -1,0 +1,1 @@
+from elephas_dagster.conversations.capture import extract as extract

@@ -1,0 +1,1 @@
+from elephas_dagster.erasure.preview import erase as erase

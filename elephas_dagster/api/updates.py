@@ -1,0 +1,1 @@
+from elephas_dagster.maintenance.update import update as update

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of memory: times, text, paths, JSON and helper processes."""

@@ -1,0 +1,1 @@
+"""What is said to an agent: events, memories, the profile, and claims about the owner."""

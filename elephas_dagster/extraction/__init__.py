@@ -1,0 +1,1 @@
+"""Reads statements from text."""

@@ -1,0 +1,199 @@
+"""Reviews of possible matches, and the decisions that join or part records."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from elephas_dagster.common.paths import Root
+from elephas_dagster.common.text import fold
+from elephas_dagster.errors import ElephasError
+from elephas_dagster.graph.projection import decode_record
+from elephas_dagster.lookup import search, views
+from elephas_dagster.lookup.views import NodeView, Page
+from elephas_dagster.model.ontology import OWNER, TABLES, Actor
+from elephas_dagster.model.rows import Cluster, Decision
+from elephas_dagster.normalize.traits import traits_of
+from elephas_dagster.pipeline.access import Outcome, Reader, decide, reading
+from elephas_dagster.store import clusters, signals
+
+
+@dataclass(frozen=True)
+class Weight:
+    """One piece of evidence. A score is 1 / (1 + 2 ** -bits) of their sum."""
+
+    evidence: str
+    bits: float
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: NodeView
+    b: NodeView
+    score: float
+    evidence: list[Weight]
+
+
+@dataclass(frozen=True)
+class Resolution:
+    pair: Pair
+    result: Literal["merged", "flagged", "apart", "same"]
+    reason: str
+    outcome: Outcome | None = None
+
+
+class Part(NamedTuple):
+    """Some members of a cluster, or all of them."""
+
+    cluster: Cluster
+    name: str
+    members: list[str]
+    rest: list[str]
+    absorbed: bool = False
+
+
+def reviews(root: Root, about: str | None = None, limit: int = 100, offset: int = 0) -> Page[Pair]:
+    """The open pairs, the most useful first."""
+    with reading(root) as reader:
+        ids = [search.find(reader, about).id] if about else None
+        rows = clusters.open_reviews(reader.ledger, ids, limit, offset)
+        nodes = {it.id: it for it in views.node_views(reader, [end for row in rows for end in (row.a, row.b)])}
+        pairs = []
+        for row in rows:
+            # The better known comes first, as the one to keep.
+            a, b = sorted((nodes[row.a], nodes[row.b]), key=lambda it: (it.id != OWNER, -it.signals))
+            pairs.append(Pair(a, b, row.score, [Weight(*weight) for weight in json.loads(row.evidence)]))
+        return Page(pairs, clusters.count_open_reviews(reader.ledger, ids))
+
+
+def resolve(root: Root, a: str, b: str, *, by: Actor = "person") -> Resolution:
+    """Score a pair, and merge it or put it up for review if the thresholds say so."""
+    from elephas_dagster.identity.matching import compared
+
+    with reading(root) as reader:
+        first, second = search.find(reader, a), search.find(reader, b)
+        nodes = views.node_view(reader, first), views.node_view(reader, second)
+        if first.id == second.id:
+            return Resolution(Pair(*nodes, 1.0, []), "same", "They are already one. `elephas why` shows each merge.")
+        match, ambiguous = compared(root, reader.config, reader.ledger, first, second)
+        is_open = any(second.id in (row.a, row.b) for row in clusters.reviews(reader.ledger, [first.id]))
+        settings = reader.config.identity
+    weights = [Weight(name, round(bits, 2)) for name, bits in match.evidence]
+    pair = Pair(*nodes, round(match.score, 4), weights)
+    if match.score >= settings.auto_merge_threshold and not ambiguous:
+        outcome = merge(root, first.id, second.id, match.reason, by=by)
+        return Resolution(pair, "merged", f"The score reaches {settings.auto_merge_threshold}.", outcome)
+    if match.score < settings.flag_review_threshold:
+        below = f"The score is below {settings.flag_review_threshold}."
+        return Resolution(pair, "apart", f"They cannot be one: {match.conflict}." if match.conflict else below)
+
+    def flag(reader: Reader) -> Decision:
+        text = f"Asked for a review of {first.name} and {second.name}"
+        return reader.decision("flag", by, first.id, text, subjects=[first.anchor], others=[second.anchor])
+
+    reason = "Another record fits as well." if ambiguous else f"The score is below {settings.auto_merge_threshold}."
+    return Resolution(pair, "flagged", reason, None if is_open else decide(root, "elephas.identity.resolve", flag))
+
+
+def merge(
+    root: Root, keep: str, other: str, reason: str = "", *, by: Actor = "person", publish: bool = True
+) -> Outcome:
+    """Make two records one. `keep` keeps its id and name, and the other's lead to it."""
+
+    def plan(reader: Reader) -> Decision:
+        a, b = search.find(reader, keep), search.find(reader, other)
+        if a.id == b.id:
+            raise ElephasError(f"{keep!r} and {other!r} are already one: {a.id}.")
+        if TABLES[a.type] != TABLES[b.type] and not any(decode_record(it.profile).guessed for it in (a, b)):
+            raise ElephasError(f"{a.name} ({a.type}) and {b.name} ({b.type}) are different kinds of thing.")
+        a, b = (b, a) if b.id == OWNER else (a, b)
+        sides = [[member.candidate for member in clusters.members(reader.ledger, [it.id])] for it in (a, b)]
+        details = {"name": a.name, "other": b.id, "sides": sides}
+        text = f"Merged {b.name} into {a.name}" if a.name != b.name else f"Merged two records of {a.name}"
+        return reader.decision(
+            "merge", by, a.id, text, reason=reason, subjects=[a.anchor], others=[b.anchor], details=details
+        )
+
+    return decide(root, "elephas.identity.merge", plan, publish=publish)
+
+
+def unmerge(root: Root, other: str, reason: str = "", *, by: Actor = "person", publish: bool = True) -> Outcome:
+    """Take a record back out of the one that it was merged into, by a pass or by a decision, for good."""
+    return decide(root, "elephas.identity.unmerge", lambda r: _split(r, _part(r, other), reason, by), publish=publish)
+
+
+def distinct(root: Root, a: str, b: str, reason: str = "", *, by: Actor = "person", publish: bool = True) -> Outcome:
+    """Say that two records are not the same, which also parts them if they were merged."""
+
+    def plan(reader: Reader) -> Decision:
+        first, second = _part(reader, a), _part(reader, b)
+        if first.cluster.id == second.cluster.id:
+            if first.members == second.members:
+                raise ElephasError(f"{a!r} and {b!r} are the same record.")
+            stays = second.cluster.anchor in second.members and first.rest
+            return _split(reader, first if stays or not second.rest else second, reason, by)
+        ours, theirs = (it.members if it.absorbed else it.members + it.rest for it in (first, second))
+        text = f"Kept {first.name} and {second.name} apart"
+        return reader.decision("distinct", by, first.cluster.id, text, reason=reason, subjects=ours, others=theirs)
+
+    return decide(root, "elephas.identity.distinct", plan, publish=publish)
+
+
+def _split(reader: Reader, part: Part, reason: str, by: Actor) -> Decision:
+    cluster, members = part.cluster, clusters.members(reader.ledger, [part.cluster.id])
+    if len(members) < 2:
+        raise ElephasError(f"{cluster.name} is a single record: nothing was merged into it.")
+    absorbed = clusters.absorbed_by(reader.ledger, [cluster.id])
+    if not part.rest or (absorbed and not part.absorbed and cluster.anchor in part.members):
+        joined = [member.candidate for member in members if member.reason]
+        choices = [(it.id, it.profile) for it in absorbed] or signals.records(reader.ledger, joined).items()
+        if len(listed := list(choices)) == 1:
+            return _split(reader, _part(reader, listed[0][0]), reason, by)
+        raise search.ambiguous(reader, f"A record merged into {cluster.name}", listed)
+    leaving = part.rest if cluster.anchor in part.members else part.members
+    ties = [member for member in members if member.candidate in leaving]
+    automatic = all(member.joined_by == "auto" for member in ties)
+    details = {"automatic_at": max(member.joined_at or "" for member in ties)} if automatic else {}
+    text = f"Took {part.name} out of {cluster.name}"
+    return reader.decision(
+        "unmerge", by, cluster.id, text, reason=reason, subjects=part.members, others=part.rest, details=details
+    )
+
+
+def _part(reader: Reader, text: str) -> Part:
+    """Here a name or id means the record as it was before any merge."""
+    ledger, region = reader.ledger, reader.config.identity.phone_region
+    cluster, text = search.find(reader, text), search.bare(text)
+    members = sorted(member.candidate for member in clusters.members(ledger, [cluster.id]))
+    records = {key: decode_record(body) for key, body in signals.records(ledger, members).items()}
+    traits = {key: traits_of(record, region) for key, record in records.items()}
+    identifiers = search.identifier_keys(reader, text)
+    named = [key for key in members if fold(records[key].name) == fold(text) or traits[key].identifiers & identifiers]
+
+    absorbed = clusters.absorbed_by(ledger, [cluster.id])
+    meant = [it for it in absorbed if text in (it.id, it.anchor)] or [
+        it
+        for it in absorbed
+        if fold(it.name) == fold(text)
+        or (cluster.anchor not in named and identifiers & traits_of(decode_record(it.profile), region).identifiers)
+    ]
+    if len(meant) > 1:
+        raise search.ambiguous(reader, text, [(it.id, it.profile) for it in meant])
+    for it in meant:
+        # Members that came after the merge are in neither list, and go where their own evidence leads.
+        ours, theirs = (set(side) for side in json.loads(it.sides or "[[], []]"))
+        leaving = [key for key in members if key == it.anchor or (key in ours and key != cluster.anchor)]
+        staying = {cluster.anchor, *[key for key in members if key in theirs]}.difference(leaving)
+        return Part(cluster, it.name, leaving, sorted(staying), absorbed=True)
+    if text in records:
+        own, anchored = traits[text].identifiers, traits.get(cluster.anchor, traits[text]).identifiers
+        named = [
+            key
+            for key in members
+            if key == text
+            or (key != cluster.anchor and traits[key] == traits[text])
+            or (traits[key].identifiers & own and not (traits[key].identifiers | own) & anchored)
+        ]
+    name = records[named[0]].name if named else cluster.name
+    return Part(
+        cluster, name, named or members, [key for key in members if named and key not in named], text in records
+    )

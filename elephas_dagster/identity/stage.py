@@ -1,0 +1,100 @@
+"""The `identity_clusters` stage: it stores the resolver's groups under lasting ids, and the pairs left in doubt."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+
+from elephas_dagster.identity.groups import Group
+from elephas_dagster.identity.matching import Matching
+from elephas_dagster.identity.placement import Placing
+from elephas_dagster.model.rows import Cluster, Review
+from elephas_dagster.normalize.caching import forget_forms
+from elephas_dagster.store import clusters, decisions
+from elephas_dagster.store.context import PREVIEW, Change, Run
+from elephas_dagster.store.ledger import encode
+
+GROUPS_AT_ONCE = 20_000
+
+
+def identity_clusters(run: Run) -> Change:
+    ledger, config = run.ledger, run.config
+    with ledger.transaction():
+        touched, released = ledger.take("identity"), ledger.take("release")
+        moves = [mark.split() for mark in ledger.take("regroup") or ()]
+        resettle = ledger.changed("identity_settings", encode((config.identity, config.owner)))
+        ledger.set("clustered", ledger.get("scored", 0))
+        if run.rederive or resettle or touched is None or released is None:
+            return _reconcile(run, None)
+        touched = touched.union(released, [key for key, _ in moves])
+        if run.everything:
+            return _reconcile(run, touched)
+        if not touched:
+            return Change()
+        # Where two decisions sent a record different ways, the resolver works it out.
+        released |= {key for key, count in Counter(key for key, _ in moves).items() if count > 1}
+        regrouped = {key: group for key, group in moves if key not in released}
+        known = clusters.of_candidates(ledger, touched)
+        matching = Matching(run.root, config, ledger, (touched - known.keys()) | released, known.values(), regrouped)
+        return _store(run, matching, {key: it for key, it in matching.settled.items() if key not in touched}, False)
+
+
+def _reconcile(run: Run, touched: frozenset[str] | None) -> Change:
+    """Match everything afresh. Unless all is `touched`, a cluster that comes out the same is not stored again."""
+    matching, standing = Matching(run.root, run.config, run.ledger, None), dict[str, str]()
+    if touched is not None and not run.root.weave.exists():
+        homes = clusters.of_candidates(run.ledger, None)
+        sizes = Counter(homes.values())
+        for group in matching.groups:
+            if sizes[homes.get(group.key, "")] == len(group.members) and touched.isdisjoint(group.members):
+                standing.update([(key, homes[key]) for key in group.members if key in homes])
+    change = _store(run, matching, standing, True)
+    forget_forms()
+    return change
+
+
+def _store(run: Run, matching: Matching, standing: Mapping[str, str], whole: bool) -> Change:
+    """A group whose candidates are all `standing` in one cluster stays as it is."""
+    ids: dict[Group, str] = {}
+    waiting = [Group(key, traits, fresh=False) for key, traits in matching.inert.items()]
+    for group in matching.groups:
+        homes = {standing.get(key) for key in group.members if key in matching.sightings}
+        if len(homes) == 1 and (home := homes.pop()):
+            ids[group] = home
+        else:
+            waiting.append(group)
+    count, preview, absorbed = 0, list[Cluster](), set()
+    for start in range(0, len(waiting), GROUPS_AT_ONCE):
+        changed = Placing(run, matching, waiting[start : start + GROUPS_AT_ONCE]).store(ids)
+        count += len(changed)
+        absorbed.update([row.id for row in changed if row.merged_into])
+        preview += changed[: PREVIEW - len(preview)]
+    _store_reviews(run, matching, ids, None if whole else absorbed)
+    return Change(
+        count, [{"id": it.id, "name": it.name, "type": it.type, "merged_into": it.merged_into} for it in preview]
+    )
+
+
+def _store_reviews(run: Run, matching: Matching, ids: dict[Group, str], absorbed: set[str] | None) -> None:
+    """They replace those of the fresh and the `absorbed` clusters, or all of them if that is None."""
+    ledger, found, resolver = run.ledger, {}, matching.resolver
+    for key in matching.regrouped.keys() & resolver.group_of.keys():
+        resolver.group(key).fresh = True
+    pairs = resolver.reviews(ids.__contains__)
+    for flag in decisions.standing(ledger, "flag"):
+        ends = [resolver.group(key) for key in flag.subjects + flag.others if key in resolver.group_of]
+        if len(set(ends)) == 2 and (ends[0].fresh or ends[1].fresh):
+            if (match := resolver.verdict(*ends)).bits >= resolver.flag_bits:
+                pairs.append((ends[0], ends[1], match))
+    for first, second, match in pairs:
+        a, b = sorted((ids[first], ids[second]))
+        # An answer is worth more the likelier the match, and the more evidence it would bring together.
+        worth = match.score * math.log2(2 + first.sightings) * math.log2(2 + second.sightings)
+        named = encode([(name, round(bits, 2)) for name, bits in match.evidence])
+        found[a, b] = Review(a, b, round(match.score, 4), round(worth, 2), named)
+    outdated = None if absorbed is None else absorbed.union(key for group, key in ids.items() if group.fresh)
+    old = {(row.a, row.b): row for row in clusters.reviews(ledger, outdated)}
+    clusters.drop_reviews(ledger, old.keys() - found.keys())
+    ledger.put("reviews", [review for pair, review in found.items() if review != old.get(pair)])
+    flagged = [{"a": a, "b": b, "score": found[a, b].score} for a, b in found if (a, b) not in old]
+    run.events["flags"] += flagged
+    run.counters["identities_flagged"] += len(flagged)

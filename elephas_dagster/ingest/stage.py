@@ -1,0 +1,197 @@
+"""The `signals` stage: it reads the files that wait, and only then marks or moves them."""
+
+import os
+import time
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from datetime import datetime, tzinfo
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from elephas_dagster.common import lenient_json
+from elephas_dagster.common.paths import free_name
+from elephas_dagster.common.workers import in_parallel
+from elephas_dagster.erasure import own_files, removal
+from elephas_dagster.erasure.documents import redact_value
+from elephas_dagster.erasure.erasure_filter import Sieve
+from elephas_dagster.erasure.tombstones import Tombstones
+from elephas_dagster.ingest import revisions
+from elephas_dagster.ingest.journals.envelope import FUTURE_TIME
+from elephas_dagster.ingest.journals.reader import CLOSED, Source, not_after, read_file
+from elephas_dagster.ingest.journals.spellings import READER_VERSION
+from elephas_dagster.model.ontology import Predicate, Signal
+from elephas_dagster.store import decisions, legacy_ids
+from elephas_dagster.store import files as inputs
+from elephas_dagster.store import signals as stored
+from elephas_dagster.store.context import PREVIEW, Change, Run
+from elephas_dagster.store.files import File, Outcome
+from elephas_dagster.store.ledger import encode
+
+FILES_A_BATCH = 1000
+FILES_A_ROUND = 200_000
+# An intake file that is cut short may still be being written, so it is not set aside at once.
+PATIENCE_NS = 3600 * 10**9
+
+
+class Result(NamedTuple):
+    """How the reading of one file went."""
+
+    skill: str
+    skipped: dict[str, int]
+    error: str | None
+    runs: Collection[str]
+    leans_on_path: bool
+
+
+class Harvest(NamedTuple):
+    signals: list[tuple[Any, ...]]  # each after its file's number
+    records: dict[str, str]
+    results: list[Result]
+
+
+def signals(run: Run) -> Change:
+    ledger, days = run.ledger, Counter[str]()
+    moves: dict[Path, File] = {}
+    stones, withheld = removal.load(run.root, ledger), set[int]()
+    with ledger.transaction():
+        if ledger.changed("reader", READER_VERSION):
+            inputs.read_again(ledger)
+        inputs.read_again(ledger, CLOSED)
+        inputs.left_in_intake(ledger, str(run.root.intake.relative_to(run.root.path)), time.time_ns() - PATIENCE_NS)
+        before, total, done = stored.newest(ledger), inputs.count_waiting(ledger), 0
+        for files, harvest in _harvests(run, stones):
+            withheld |= _sift(run, harvest, stones) if stones else set()
+            _store(run, files, harvest, before)
+            inputs.put_outcomes(ledger, _outcomes(run, files, harvest, moves))
+            days.update(dict.fromkeys({file.day for file in files if file.source_type == "journal"}, 0))
+            run.progress("signals", done := done + len(files), total)
+        days.update(inputs.signals_by_day(ledger, before))
+        run.counters["signals_created"] += (added := stored.count_after(ledger, before))
+    own_files.move_intake(run, stones, moves, withheld)
+    preview = [
+        {"id": signal.id, "skill": signal.skill, "kind": signal.kind, "payload": signal.payload[:120]}
+        for signal, _ in stored.first_after(ledger, before, PREVIEW)
+    ]
+    return Change(added, preview, days)
+
+
+def _harvests(run: Run, stones: Tombstones) -> Iterator[tuple[list[File], Harvest]]:
+    read, after = partial(_read, str(run.root.path), run.config.zone, run.config.registry, run.now), 0
+    while files := inputs.waiting(run.ledger, run.days, after, FILES_A_ROUND):
+        batches = [files[start : start + FILES_A_BATCH] for start in range(0, len(files), FILES_A_BATCH)]
+        yield from zip(batches, in_parallel(read, own_files.on_disk(run.root, stones, batches)), strict=True)
+        after = files[-1].n
+
+
+def _read(root: str, zone: tzinfo, registry: Mapping[str, Predicate], now: str, files: list[File]) -> Harvest:
+    harvest = Harvest([], {}, [])
+    for file in files:
+        source = _source(file)
+        reading = not_after(read_file(root, source, zone, registry), source, zone, now)
+        harvest.signals.extend([(file.n, *signal) for signal in reading.signals])
+        harvest.records.update(reading.records)
+        harvest.results.append(
+            Result(reading.skill, reading.skipped, reading.error, reading.runs, reading.leans_on_path)
+        )
+    return harvest
+
+
+def _source(file: File) -> Source:
+    path = f"{file.folder}/{file.name}"
+    return Source(path, file.source_type, file.size, file.modified_ns, file.moved_to, bool(file.read_before))
+
+
+def _store(run: Run, files: list[File], harvest: Harvest, before: int) -> None:
+    """Add the signals that are new, and then see to the journals that were moved or corrected."""
+    ledger, rows = run.ledger, harvest.signals
+    aliases = legacy_ids.targets(ledger, [row[1] for row in rows]) if legacy_ids.any_exist(ledger) else {}
+    added = stored.add(ledger, [row for row in rows if row[1] not in aliases] if aliases else rows, harvest.records)
+    said, are_all_new = defaultdict(set), added == len(rows)
+    for row in rows:
+        said[row[0]].add(aliases.get(row[1], row[1]))
+    for file, result in zip(files, harvest.results, strict=True):
+        if file.source_type != "journal":
+            continue
+        if not are_all_new:
+            revisions.follow_moves(ledger, file.n, said[file.n])
+        if file.read_before and not result.error:
+            _withdraw(run, file, said[file.n], result.runs)
+        if result.leans_on_path:
+            revisions.drop_repeats(ledger, file, before, run.now)
+
+
+def _withdraw(run: Run, file: File, said: set[str], runs: Collection[str]) -> None:
+    """Stop counting what a run no longer says. A later run that writes over the file takes nothing back."""
+    ledger, source, old = run.ledger, _source(file), revisions.of_file(run.ledger, file.n)
+    revisions.set_withdrawn(ledger, [it.id for it in old if it.withdrawn_at and it.id in said], None)
+    unsaid = {
+        it.id for it in old if it.counts and it.id not in said and source.run_of(it.run_id, it.seen_at, it.day) in runs
+    }
+    if unsaid:
+        # A decision rests on the signals that it names, and outranks every pass.
+        unsaid -= decisions.decided(ledger, unsaid)
+        revisions.set_withdrawn(ledger, unsaid, run.now)
+        run.counters["signals_withdrawn"] += len(unsaid)
+
+
+def _sift(run: Run, harvest: Harvest, stones: Tombstones) -> set[int]:
+    """Take what was erased out of a harvest, and return the files that had any of it."""
+    sieve = Sieve(stones, run.config.identity.phone_region, harvest.records)
+    sifted = [(n, signal, sieve.sift(signal)) for n, *fields in harvest.signals for signal in [Signal(*fields)]]
+    harvest.signals[:] = [(n, *kept) for n, _, kept in sifted if kept]
+    named = {end for _, _, kept in sifted if kept for end in (kept.subject, kept.object) if end}
+    harvest.records.clear()
+    harvest.records.update({key: sieve.records[key] for key in named})
+    harvest.results[:] = [
+        it._replace(
+            skill=stones.mask(it.skill),
+            skipped=redact_value(stones, it.skipped),
+            error=it.error and stones.redact(it.error),
+        )
+        for it in harvest.results
+    ]
+    return {n for n, signal, kept in sifted if kept != signal}
+
+
+def _outcomes(run: Run, files: list[File], harvest: Harvest, moves: dict[Path, File]) -> list[Outcome]:
+    outcomes, counters = [], run.counters
+    cycle_ns = run.config.consolidation.immediate_interval_minutes * 60 * 10**9
+    now_ns, installed_ns = (
+        datetime.fromisoformat(at).timestamp() * 1e9 for at in (run.now, run.ledger.get("created_at"))
+    )
+    for file, (skill, skipped, error, *_) in zip(files, harvest.results, strict=True):
+        moved_to = file.moved_to
+        if file.source_type == "intake" and not moved_to and (place := _destination(run, file, error, moves)):
+            moves[place] = file
+            moved_to = str(place.relative_to(run.root.path))
+        outcomes.append(Outcome(run.now, skill, encode(skipped) if skipped else None, error, moved_to, file.n))
+        if error:
+            # The same failure again is no news.
+            counters["journals_failed" if file.source_type == "journal" else "intake_failed"] += error != file.error
+        elif file.source_type == "journal":
+            counters["journals_ingested"] += 1
+            counters["journals_late"] += (
+                now_ns - max(file.modified_ns, installed_ns) > cycle_ns and not file.read_before
+            )
+        else:
+            counters["intake_consumed"] += 1
+        if skipped:
+            counters["times_corrected"] += skipped.get(FUTURE_TIME, 0) * (not file.read_before)
+            counters["items_skipped"] += sum(count for reason, count in skipped.items() if "is kept" not in reason)
+    return outcomes
+
+
+def _destination(run: Run, file: File, error: str | None, taken: Mapping[Path, File]) -> Path | None:
+    """Where an intake file goes, unless its writer may not be done with it."""
+    try:
+        status = os.stat(run.root.intake / file.name)
+    except OSError:
+        return None
+    if (status.st_size, status.st_mtime_ns) != (file.size, file.modified_ns) or (error or "").startswith(CLOSED):
+        return None
+    if not error:
+        return free_name(run.root.processed, file.name, taken)
+    if lenient_json.CUT_SHORT in error and time.time_ns() - file.modified_ns < PATIENCE_NS:
+        return None
+    return free_name(run.root.errors, f"{file.name[:200]}.error", taken)

@@ -1,0 +1,1 @@
+"""What Elephas knows of English: words, numbers, dates, sentences and questions."""

@@ -1,0 +1,1 @@
+"""Finds what a name or an id means, and shows ledger rows as users see them."""

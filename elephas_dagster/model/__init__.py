@@ -1,0 +1,1 @@
+"""The types that all features share: the ontology, predicates, records, signals, decisions and ledger rows."""

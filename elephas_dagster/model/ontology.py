@@ -1,0 +1,136 @@
+"""The kinds of things that Elephas knows, and the relationships between them."""
+
+from enum import IntEnum
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from elephas_dagster.common.text import digest
+
+SKILL = "ocas-elephas"
+OWNER = "owner"
+DEFAULT_ANIMA = "default"
+CONVERSATION_SKILL = "ocas-conversation"  # under this name, what is read from conversations becomes signals
+
+Json = dict[str, Any]
+Identifier = tuple[str, str]
+Actor = Literal["person", "agent", "adoption"]
+# `ignored` has no relevant evidence; `conflict` is a fact held for review.
+Status = Literal["pending", "confirmed", "rejected", "merged", "archived", "ignored", "conflict"]
+
+# The graph table of each type.
+TABLES = {
+    "Person": "Entity",
+    "AI": "Entity",
+    "Organization": "Entity",
+    "Place": "Place",
+    "Event": "Concept",
+    "Action": "Concept",
+    "Idea": "Concept",
+    "Thing": "Thing",
+}
+
+LOW, MED, HIGH = 1, 2, 3
+TIERS = {LOW: "low", MED: "med", HIGH: "high"}
+TIER_NUMBERS = {name: number for number, name in TIERS.items()}
+
+# Bits of `Signal.supports`: the ends for whose existence a signal is evidence.
+SUBJECT, OBJECT = 1, 2
+
+
+class Depth(IntEnum):
+    """How much a pass does. Each includes the ones before it."""
+
+    IMMEDIATE = 1
+    SCHEDULED = 2
+    DEEP = 3
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """What one observation says a thing is. Equal records are one candidate."""
+
+    type: str
+    name: str
+    subtype: str = ""
+    identifiers: tuple[Identifier, ...] = ()
+    aliases: tuple[str, ...] = ()
+    org: str = ""
+    occupation: str = ""
+    city: str = ""
+    address: str = ""
+    coordinates: tuple[float, float] | None = None
+    birth_date: str = ""
+    event_time: str = ""
+    description: str = ""
+    metadata: str = ""
+    guessed: bool = False  # nobody stated the type
+    owner: bool = False
+
+    def stored(self) -> tuple[str, str]:
+        """The candidate's id, and the record as JSON."""
+        body = msgspec.json.encode(self)
+        return "cand_" + digest(body), body.decode()
+
+
+OWNER_RECORD = Record("Person", "", owner=True)
+
+
+class Signal(NamedTuple):
+    """One observation. It has a predicate if it relates its subject to an object or a literal."""
+
+    id: str
+    kind: str  # entity, relationship, preference, action or assertion
+    skill: str
+    run_id: str | None
+    source_type: str
+    journal_type: str
+    seen_at: str
+    day: str  # of seen_at, in the configured zone
+    confidence: int
+    relevance: str
+    counts: int  # 0 for a challenger's run, an assertion that was undone, and what was withdrawn
+    payload: str
+    subject: str
+    supports: int = SUBJECT
+    predicate: str | None = None
+    object: str | None = None
+    literal: str | None = None
+    event_time: str | None = None
+    valid_from: str | None = None
+    valid_until: str | None = None
+    withdrawn_at: str | None = None  # when it was found that its journal no longer says it
+
+
+class Predicate(NamedTuple):
+    """A relationship type. `subject` and `object` are the types that a bare mention at each end takes."""
+
+    subject: str | None = None
+    object: str | None = None
+    symmetric: bool = False
+    one_at_a_time: bool = False
+
+
+ACQUAINTANCE = ("knows", "friend_of", "colleague_of", "family_of", "spouse_of", "acquaintance_of")
+ATTENDANCE = ("participated_in", "organized", "attended")
+OCCASIONS = (*ATTENDANCE, "visited", "occurred_at")
+STANCES = ("prefers", "dislikes")
+
+PREDICATES = {
+    **dict.fromkeys(ACQUAINTANCE, Predicate("Person", "Person", symmetric=True)),
+    **dict.fromkeys(("introduced_by", "reports_to"), Predicate("Person", "Person")),
+    **dict.fromkeys(ATTENDANCE, Predicate("Person", "Event")),
+    **dict.fromkeys(STANCES, Predicate("Person", "Idea")),
+    "neutral_about": Predicate("Person", "Idea"),
+    "lives_in": Predicate("Person", "Place", one_at_a_time=True),
+    "works_at": Predicate("Person", "Organization"),
+    **dict.fromkeys(("visited", "associated_with"), Predicate("Person", "Place")),
+    **dict.fromkeys(("created", "owns", "uses"), Predicate("Person", "Thing")),
+    **dict.fromkeys(("occurred_at", "located_in"), Predicate("Event", "Place")),
+    **dict.fromkeys(("related_to", "derived_from", "part_of"), Predicate("Idea", "Idea")),
+    **dict.fromkeys(("depends_on", "replaces", "decision"), Predicate()),
+    **dict.fromkeys(("status", "configured_as", "source_of_truth", "retired_by"), Predicate(one_at_a_time=True)),
+}
+# Those whose object may be a literal, and of them those whose object mostly is.
+LITERAL_PREDICATES = ("status", "configured_as", "decision")
+OPEN_PREDICATES = (*LITERAL_PREDICATES, "owns", "uses", "depends_on", "replaces", "source_of_truth", "retired_by")
+UNKNOWN_PREDICATE = Predicate()

@@ -1,0 +1,1 @@
+"""The normal forms in which names, identifiers and places are compared and looked up."""

@@ -1,0 +1,289 @@
+"""People's names: one normal form, and how two of them relate."""
+
+import re
+from functools import cache
+from itertools import combinations
+from typing import TYPE_CHECKING, NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from elephas_dagster.common.text import UNSPACED, fold
+from elephas_dagster.normalize.caching import remembered
+
+if TYPE_CHECKING:
+    from nicknames import NickNamer
+
+_TITLES = frozenset("dr mr mrs ms miss mx prof professor doctor sir dame rev fr sra srta herr frau mme dra".split())
+_DEGREES = frozenset(["phd", "md", "dds", "dvm", "esq", "mba", "cpa", "rn", "jd"])
+_SUFFIXES = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr", "ii": "ii", "iii": "iii", "iv": "iv"}
+# These say little of who someone is, and conflict only with each other.
+_KIN = {"mum": "mom", "mother": "mom", "father": "dad"} | {
+    it: it for it in "mom dad wife husband grandma grandpa".split()
+}
+_SPOUSES = ("mr", "mrs")
+_ASIDE = re.compile(r'\([^)]*\)|"[^"]*"|“[^”]*”')
+_DOTTED_DEGREE = re.compile(r"(?<=\w\w),? (ph\.d|m\.d|j\.d)\.?$")
+_BREAK = re.compile(r"[\s.\-‐–_/·・;:!?*]+")
+_UNSPACED_NAME = re.compile(rf"[{UNSPACED}\s.,·・]+")
+_HONORIFIC = re.compile(r"^(dr|mr|mrs|ms|prof)\.? |(?<=..)\s?(さん|様|先生|女士|씨|님)$")
+
+
+def _is_initial(word: str) -> bool:
+    return len(word) == 1 and word < "\u0e00"
+
+
+class Name(NamedTuple):
+    words: tuple[str, ...]
+    suffix: str
+
+    @property
+    def unspaced(self) -> bool:
+        return self.words[0] > "\u0e00" and bool(_UNSPACED_NAME.fullmatch("".join(self.words)))
+
+    @property
+    def full(self) -> bool:
+        """Whether it has a given name and a surname, both written out."""
+        first, last = self.words[0], self.words[-1]
+        if self.unspaced:
+            return len(self.words) == 1 and len(first) >= (3 if "\uac00" <= first < "\ud7b0" else 2)
+        return len(self.words) > 1 and not _is_initial(first) and not _is_initial(last)
+
+
+class Likeness(NamedTuple):
+    """How one name relates to another. `cost` is in bits, off what an equal name would earn."""
+
+    label: str
+    cost: float = 0
+    shared: bool = True  # both parts agree, so the name is evidence
+    conflict: bool = False
+
+    @property
+    def fits(self) -> bool:
+        return self.shared or self is PART
+
+
+SAME = Likeness("same name")
+SILENT = Likeness("names in different scripts", 1, shared=False)
+CONFLICT = Likeness("different given names", 2, shared=False, conflict=True)
+NEW_SURNAME = Likeness("different surnames", 2.5, shared=False)
+PART = Likeness("part of the name", -0.3, shared=False)
+_INITIAL, TYPO, _SLIP = 1.2, 1.0, 0.2
+
+
+@remembered
+def normal(raw: str) -> str:
+    """Such as "robert hale,jr". Empty if the text is not a name."""
+    text = fold(raw)
+    if text in _KIN:
+        return _KIN[text]
+    if "@" in text or text == "unknown" or not any(map(str.isalpha, text)):
+        return ""
+    if not text.isascii() and _UNSPACED_NAME.fullmatch(bare := _HONORIFIC.sub("", _ASIDE.sub("", text))):
+        return _unspaced(bare)
+    text = _DOTTED_DEGREE.sub("", _ASIDE.sub(" ", text).strip() or text).replace("'", "")
+    parts = [[word for word in _BREAK.split(part) if word] for part in text.split(",")]
+    suffix = parts[0][0] if len(parts) == 1 and len(parts[0]) == 2 and parts[0][0] in _SPOUSES else ""
+    for part in parts:
+        while part and (part[-1] in _DEGREES or part[-1] in _SUFFIXES) and sum(map(len, parts)) > 2:
+            suffix = _SUFFIXES.get(part.pop(), suffix)
+        while part and (part[0] in _TITLES or part[0] == "sr") and sum(map(len, parts)) > 1:
+            part.pop(0)
+    words = [word for part in parts[1:] + parts[:1] for word in part]
+    return " ".join(words) + (f",{suffix}" if suffix and words else "")
+
+
+def _unspaced(text: str) -> str:
+    if initial := re.fullmatch(r"(\w)\. ?(\w+)", text):
+        return f"{initial[1]} {initial[2]}"
+    # Spacing and the place of the surname both vary, so all rotations are one name.
+    return min(rotations(re.sub(r"[\s.,·・]", "", text)), default="")
+
+
+def rotations(text: str) -> list[str]:
+    return [text[at:] + text[:at] for at in range(min(len(text), 20))]
+
+
+@remembered
+def parts(name: str) -> Name:
+    words, _, suffix = name.partition(",")
+    return Name(tuple(words.split(" ")), suffix)
+
+
+@cache
+def _nicknames() -> "NickNamer":
+    from nicknames import NickNamer
+
+    return NickNamer()
+
+
+@remembered
+def formal(given: str) -> frozenset[str]:
+    """The names that this one may be short for."""
+    return frozenset(_nicknames().canonicals_of(given))
+
+
+@remembered
+def familiar(given: str) -> frozenset[str]:
+    return frozenset(_nicknames().nicknames_of(given))
+
+
+def _known(given: str) -> bool:
+    return bool(formal(given) or familiar(given))
+
+
+def _sound(given: str) -> str:
+    """The same for Stephen and Steven, Katherine and Catherine, or Sara and Sarah."""
+    plain = re.sub(r"ph|v", "f", re.sub(r"ch(?=r)|ck|c(?![eihy])", "k", given)).replace("y", "i").replace("z", "s")
+    return re.sub(r"(.)\1", r"\1", re.sub(r"(?<=[aeiout])h", "", plain))
+
+
+def slipped(a: str, b: str) -> bool:
+    """Whether two words at one edit differ only by swapped or doubled letters, which makes no other word."""
+    return sorted(a) == sorted(b) or re.sub(r"(.)\1", r"\1", a) == re.sub(r"(.)\1", r"\1", b)
+
+
+def _mistyped(a: str, b: str) -> float | None:
+    shortest = min(len(a), len(b))
+    edits = OSA.distance(a, b, score_cutoff=2)
+    if edits == 1 and shortest >= 3 and slipped(a, b):
+        return _SLIP
+    if edits == 1 and max(len(a), len(b)) >= 5:
+        return TYPO
+    return 1.5 * TYPO if edits == 2 and shortest >= 8 else None
+
+
+@remembered
+def _given(a: str, b: str) -> tuple[str, float] | None:
+    if a == b:
+        return ("an initial", _INITIAL) if _is_initial(a) else ("", 0)
+    a, b = sorted((a, b), key=len)
+    if len(a) == 1:
+        return ("an initial", _INITIAL) if any(name[0] == a for name in (b, *formal(b))) else None
+    # Paul and Paula, Mario and Maria: the ending makes another person.
+    if len(b) > 3 and b[-1] in "aeo" and (a == b[:-1] or (a[:-1] == b[:-1] and a[-1] in "aeo")):
+        if b[-1] != "e" or (a not in formal(b) and b not in formal(a)):
+            return None
+    if a in formal(b) or b in formal(a):
+        return "a nickname", _SLIP
+    if formal(a) & formal(b) and len(familiar(a)) < 3 and len(familiar(b)) < 3:
+        return "a nickname", TYPO
+    if _sound(a) == _sound(b):
+        return "a spelling", _SLIP
+    if _known(a) and _known(b):
+        return None
+    cost = _mistyped(a, b)
+    # Jason and Mason, Kiran and Karan, Amir and Samir: siblings' names are often one letter apart.
+    if cost and cost >= TYPO and len(b) < 7 and (len(a) == len(b) or a[0] != b[0]):
+        return None
+    if cost is None and len(a) >= 3 and len(b) - len(a) >= 3 and b.startswith(a):
+        return "a short form", TYPO
+    return None if cost is None else ("a typo", cost)
+
+
+def _surname(a: tuple[str, ...], b: tuple[str, ...]) -> tuple[str, float] | None:
+    """Of the words after the given name."""
+    if a[-1] == b[-1] or "".join(a) == "".join(b):
+        return ("an initial", _INITIAL) if _is_initial(a[-1]) else ("", 0)
+    if min(len(a[-1]), len(b[-1])) == 1:
+        return ("an initial", 1.5 * _INITIAL) if a[-1][0] == b[-1][0] else None
+    if cost := _mistyped(a[-1], b[-1]) or _mistyped("".join(a), "".join(b)):
+        return "a typo", cost
+    return ("a double surname", TYPO / 2) if a[-1] in b or b[-1] in a else None
+
+
+def _in_order(a: tuple[str, ...], b: tuple[str, ...]) -> Likeness:
+    if not (given := _given(a[0], b[0])):
+        return CONFLICT
+    if not (surname := _surname(a[1:], b[1:])):
+        return NEW_SURNAME
+    if len(a) == len(b) > 2 and a[-1] == b[-1] and not _given(a[1], b[1]) and sorted(a) != sorted(b):
+        return CONFLICT._replace(label="different middle names")
+    ways = " and ".join(dict.fromkeys(filter(None, (given[0], surname[0]))))
+    return Likeness(f"same name but for {ways}", given[1] + surname[1]) if ways else SAME
+
+
+@remembered
+def likeness(first: str, second: str) -> Likeness:
+    a, b = sorted((parts(first), parts(second)), key=lambda name: (len(name.words), name))
+    if first in _KIN or second in _KIN:
+        return CONFLICT if first != second and first in _KIN and second in _KIN else PART
+    if a.suffix and b.suffix and a.suffix != b.suffix and (a.suffix in _SPOUSES) == (b.suffix in _SPOUSES):
+        return CONFLICT._replace(label="different suffixes")
+    found = _unspaced_likeness(a, b) if a.unspaced or b.unspaced else _spaced_likeness(a.words, b.words)
+    if found.shared and a.suffix != b.suffix:
+        return Likeness("same name but for a suffix", found.cost + _SLIP)
+    return found
+
+
+def _spaced_likeness(a: tuple[str, ...], b: tuple[str, ...]) -> Likeness:
+    if {word < "\u0370" for word in a}.isdisjoint([word < "\u0370" for word in b]):
+        return SILENT
+    if len(a) != len(b):
+        joined = "".join(a), "".join(b)
+        if joined[0] == joined[1]:
+            return SAME
+        if min(map(len, a + b)) > 1 and len(joined[0]) >= 8 and OSA.distance(*joined) == 1:
+            return Likeness("same name but for a typo", TYPO)
+    if len(a) == 1:
+        return PART if _given(a[0], b[0]) or a[0] in b or _mistyped(a[0], b[-1]) else CONFLICT
+    straight = _in_order(a, b)
+    if not straight.shared:
+        for turned in (b[1:] + b[:1], b[-1:] + b[:-1]):
+            if (swapped := _in_order(a, turned)).shared and swapped.cost < 2:
+                return Likeness(f"{swapped.label}, in swapped order", swapped.cost + _SLIP)
+    return straight
+
+
+def _unspaced_likeness(a: Name, b: Name) -> Likeness:
+    if a.unspaced != b.unspaced:
+        joined, spaced = (a, b) if a.unspaced else (b, a)
+        return CONFLICT if any(word in "".join(joined.words) * 2 for word in spaced.words) else SILENT
+    if a == b:
+        return SAME if a.full else PART
+    if len(b.words) == 2 and len(a.words) == 1:
+        initial, surname = b.words
+        fits = any(turn.startswith(initial) and turn.endswith(surname) for turn in rotations(a.words[0]))
+        return Likeness("same name but for an initial", _INITIAL) if fits else CONFLICT
+    short, long = sorted((a.words[0], b.words[0]), key=len)
+    inside = len(b.words) == 1 and not parts(short).full and any(turn in long * 2 for turn in rotations(short))
+    return PART if inside and len(short) < len(long) else CONFLICT
+
+
+@remembered
+def fullness(name: str) -> tuple[bool, bool, bool, int, int]:
+    """Sorts the spellings of one person's name from the least telling to the most."""
+    found = parts(name)
+    return found.full, bool(found.suffix), _known(found.words[0]), len(found.words), len(found.words[0])
+
+
+@remembered
+def principal(names: frozenset[str]) -> list[str]:
+    """Without the initials, nicknames and typos that a fuller name among them explains."""
+    kept: list[str] = []
+    for name in sorted(names, key=lambda name: (fullness(name), name), reverse=True):
+        if not any(likeness(name, other).fits for other in kept):
+            kept.append(name)
+    return kept
+
+
+@remembered
+def any_alike(a: frozenset[str], b: frozenset[str]) -> bool:
+    return any(likeness(x, y).shared for x in principal(a) for y in principal(b))
+
+
+@remembered
+def full_ones(names: frozenset[str]) -> frozenset[str]:
+    return frozenset([name for name in names if parts(name).full])
+
+
+def several_people(names: frozenset[str], by_surname: bool) -> bool:
+    """A new surname is no surprise on a personal mailbox, but `by_surname` on a line that an office may share."""
+    found = [likeness(a, b) for a, b in combinations(principal(names), 2)] if len(names) > 1 else []
+    return any(it.conflict or (by_surname and it is NEW_SURNAME) for it in found)
+
+
+@remembered
+def conflict(a: frozenset[str], b: frozenset[str]) -> str | None:
+    """Between the names of two groups. One that was joined in spite of a conflict goes by each of its names."""
+    found = [likeness(x, y) for x in principal(a) for y in principal(b)]
+    return None if any(it.fits for it in found) else next((it.label for it in found if it.conflict), None)

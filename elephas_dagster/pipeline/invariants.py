@@ -1,0 +1,105 @@
+"""Questions about the ledger as a whole: its sizes, its invariants, and the work that it has left."""
+
+from elephas_dagster.model.ontology import TABLES
+from elephas_dagster.store.ledger import Ledger, encode
+
+
+def count_clusters(ledger: Ledger) -> int:
+    return int(ledger.value("SELECT count(*) FROM clusters WHERE merged_into IS NULL"))
+
+
+def count_facts(ledger: Ledger) -> int:
+    """Promoted nodes and relationships."""
+    confirmed = "SELECT count(*) FROM {} WHERE status = 'confirmed'"
+    return sum(ledger.value(confirmed.format(table)) for table in ("nodes", "facts"))
+
+
+def facts_without_signal(ledger: Ledger) -> list[str]:
+    return ledger.column(
+        """SELECT id FROM nodes WHERE status = 'confirmed' AND NOT EXISTS (
+               SELECT 1 FROM members WHERE cluster = nodes.id AND (
+                   EXISTS (SELECT 1 FROM signals WHERE subject = candidate)
+                   OR EXISTS (SELECT 1 FROM signals WHERE object = candidate)
+               )
+           )
+           UNION ALL
+           SELECT id FROM facts WHERE status = 'confirmed' AND NOT EXISTS (
+               SELECT 1 FROM json_each(facts.evidence) CROSS JOIN signals ON signals.id = value
+           )"""
+    )
+
+
+def orphaned_signals(ledger: Ledger) -> list[str]:
+    """Signals that have been through every stage, yet have an end in no cluster, or are a link that no fact cites.
+
+    A challenger's link is rightly cited by none, and so is one whose two ends turned out to be one thing.
+    """
+    return ledger.column(
+        """WITH lost AS MATERIALIZED (
+               SELECT id FROM (
+                   SELECT DISTINCT subject AS id FROM signals
+                   UNION SELECT DISTINCT object FROM signals WHERE object IS NOT NULL
+               ) AS ends
+               WHERE NOT EXISTS (
+                   SELECT 1 FROM candidates JOIN members ON candidate = candidates.id
+                   JOIN nodes ON nodes.id = cluster WHERE candidates.id = ends.id
+               )
+           )
+           SELECT id FROM signals WHERE +n <= ?1 AND (subject IN lost OR object IN lost)
+           UNION
+           SELECT id FROM signals
+           WHERE n <= ?1 AND predicate IS NOT NULL AND counts
+           AND id NOT IN (SELECT value FROM facts, json_each(evidence) WHERE status != 'merged')
+           AND (SELECT cluster FROM members WHERE candidate = subject)
+               IS NOT (SELECT cluster FROM members WHERE candidate = object)""",
+        ledger.get("linked", 0),
+    )
+
+
+def graph_counts(ledger: Ledger) -> dict[str, int]:
+    """The rows that Chronicle should have, counted without the code that builds it."""
+    nodes = ledger.execute(
+        """SELECT json_extract(?1, '$.' || type) AS shown_in, count(*) FROM nodes JOIN clusters USING (id)
+           WHERE status = 'confirmed' OR (status = 'merged' AND record_time IS NOT NULL AND shown_in = 'Entity')
+           GROUP BY shown_in""",
+        encode(TABLES),
+    )
+    edges, literals = ledger.execute(
+        "SELECT count(object), count(*) - count(object) FROM facts WHERE status = 'confirmed'"
+    ).fetchone()
+    return {
+        **dict.fromkeys(TABLES.values(), 0),
+        **dict(nodes),
+        "Relates": edges,
+        "Fact": literals,
+        "Signal": ledger.count("signals"),
+        "Candidate": ledger.count("candidates") + ledger.count("former WHERE kind = 'candidate'"),
+        "Inference": ledger.count("inferences"),
+    }
+
+
+def changed_since(ledger: Ledger, time: str) -> bool:
+    """Only runs that changed something are recorded."""
+    return bool(ledger.value("SELECT started_at > ? FROM runs ORDER BY n DESC LIMIT 1", time))
+
+
+def any_fading(ledger: Ledger, seen_after: str, seen_before: str) -> bool:
+    """Whether something that is pending was last seen in a span."""
+    return bool(
+        ledger.value(
+            """SELECT 1 FROM (
+                   SELECT json_extract(evidence, '$[5]') AS last_seen FROM nodes JOIN clusters USING (id)
+                   WHERE status = 'pending'
+                   UNION ALL SELECT last_seen FROM facts WHERE status IN ('pending', 'conflict')
+               ) WHERE last_seen > ? AND last_seen <= ?""",
+            seen_after,
+            seen_before,
+        )
+    )
+
+
+def any_turning(ledger: Ledger, first: str, last: str) -> bool:
+    """Whether a fact began or ceased to hold in a span."""
+    sql = """SELECT 1 FROM facts WHERE status = 'confirmed'
+             AND (valid_from BETWEEN ?1 AND ?2 OR valid_until BETWEEN ?1 AND ?2)"""
+    return bool(ledger.value(sql, first, last))

@@ -1,0 +1,62 @@
+"""The four OKRs, over the last runs. Each is None while there is nothing to measure."""
+
+import json
+from collections import Counter
+from typing import NamedTuple
+
+from elephas_dagster.common import clock
+from elephas_dagster.store import decisions, runs
+from elephas_dagster.store.ledger import Ledger
+
+RUNS = 30
+PROOF_DAYS = 30
+
+
+class Okrs(NamedTuple):
+    promotion_precision: float | None = None
+    identity_merge_accuracy: float | None = None
+    candidate_queue_age: float | None = None  # hours
+    ingestion_coverage: float | None = None
+
+
+TARGETS = Okrs(0.90, 0.95, 24, 0.99)
+
+
+def is_met(name: str, value: float | None) -> bool | None:
+    if value is None:
+        return None
+    target: float = getattr(TARGETS, name)
+    return value <= target if name == "candidate_queue_age" else value >= target
+
+
+def measured(ledger: Ledger, now: str, current: Counter[str] | None = None) -> Okrs:
+    """`current` has the counters of a run that is not yet recorded."""
+    recent = runs.recent(ledger, RUNS - (current is not None))
+    totals = sum((Counter(json.loads(run.counters)) for run in recent), current or Counter())
+    since = recent[-1].started_at if recent else now
+    reversals = sum(
+        split.actor == "person" and split.details.get("automatic_at", "") >= since
+        for split in decisions.standing(ledger, "unmerge")
+    )
+    # Only runs that are old enough can show whether their promotions lasted.
+    proven = runs.recent(ledger, RUNS, before=clock.shifted(now, -PROOF_DAYS))
+    lasted = runs.promotions_standing(ledger, proven[-1].started_at, proven[0].started_at) if proven else (0, 0)
+    return Okrs(
+        _share(*lasted),
+        _share(totals["automatic_merges"] - reversals, totals["automatic_merges"]),
+        queue_age(ledger, now),
+        _share(
+            totals["journals_ingested"] - totals["journals_late"],
+            totals["journals_ingested"] + totals["journals_failed"],
+        ),
+    )
+
+
+def queue_age(ledger: Ledger, now: str) -> float | None:
+    times = runs.queue_times(ledger)
+    middle = times[(len(times) - 1) // 2 : len(times) // 2 + 1]
+    return round(24 * sum(clock.days_between(time, now) for time in middle) / len(middle), 2) if times else None
+
+
+def _share(part: int, whole: int) -> float | None:
+    return round(max(0, part) / whole, 4) if whole else None

@@ -1,1 +1,0 @@
-"""Files to signals. Nothing here touches the ledger."""

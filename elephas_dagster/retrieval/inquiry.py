@@ -1,0 +1,137 @@
+"""A question as recall reads it: its words, its times, its meaning, and the nodes that it names."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from elephas_dagster.common.text import fold
+from elephas_dagster.identity.summary import SPELLED
+from elephas_dagster.language import dates, grammar, words
+from elephas_dagster.lookup import search
+from elephas_dagster.model.ontology import OWNER
+from elephas_dagster.normalize.traits import WORD
+from elephas_dagster.pipeline.access import Reader
+from elephas_dagster.retrieval import embedder as model
+from elephas_dagster.retrieval import fact_support, index_cache, neighbours
+from elephas_dagster.retrieval.embedder import Vectors
+from elephas_dagster.retrieval.event_index import similarities
+from elephas_dagster.retrieval.fact_support import Named
+from elephas_dagster.store import clusters
+
+MOST_NAMES, MOST_GUESSES, MOST_WORDS, LONGEST_GUESS = 4, 5, 4, 30
+SAME_KIND, KIND_MARGIN, SAME_NAME = 0.35, 0.05, 0.45  # similarities
+_KINDS = """food drink music sport colour language city country animal car book film game software instrument clothing
+    plant job school"""
+
+
+@cache
+def _common_kinds(embedder: model.Model) -> Vectors:
+    return embedder.embed(_KINDS.split())
+
+
+@dataclass
+class Inquiry:
+    reader: Reader
+    text: str
+    as_of: str | None
+
+    def __post_init__(self) -> None:
+        reader = self.reader
+        self.at = self.as_of or reader.now
+        found = model.load(reader.config.recall.model_name, reader.root.path)
+        self.model = None if isinstance(found, str) else found
+        self.notes = [found] if isinstance(found, str) else []
+        self.names = self._exact_names()
+        self.names += self._misspelt_names()
+        # A date within a name is no date.
+        dated = any(dates.spans(it.text, self.at, reader.config.zone)[0] for it in self.names)
+        self.spans, undated = (
+            ([], fold(self.text)) if dated else dates.spans(fold(self.text), self.at, reader.config.zone)
+        )
+        self.terms = words.terms(undated)
+        self.asked = fact_support.ask(undated, self.names)
+        own = fold(self.text)
+        for name in [it.text for it in self.names if it.sure and list(it.ids) == [OWNER]]:
+            own = own.replace(f"{name}'s", "my").replace(name, "i")
+        self.sentence = grammar.read(own)
+        self.looks_back = not self.as_of and (self.asked.sentence.past or bool(self.spans))
+
+    @cached_property
+    def vector(self) -> Vectors | None:
+        """None unless the stored vectors are from the same model."""
+        is_same = self.reader.ledger.get("model") == self.reader.config.recall.model_name
+        return self.model.embed_query(self.text) if self.model and is_same else None
+
+    @cached_property
+    def strangers(self) -> list[str]:
+        """The names in it that no node has."""
+        return [it for it in grammar.proper_names(self.text) if words.terms(self._without(fold(it), self.names))]
+
+    @property
+    def third_party(self) -> set[str]:
+        """If it is about someone else, the terms of which an answer in plain text must have one."""
+        named = grammar.proper_names(self.text) if self.sentence.asks and not self.sentence.is_personal else []
+        return {term for name in named for term in words.terms(name)}
+
+    def is_kind(self, kind: str, things: Sequence[str]) -> bool:
+        """Jazz is somewhat like a sport, so it counts as one only if no other kind is nearer."""
+        if not self.model or not things:
+            return False
+        vectors = self.model.embed([kind, *things[:MOST_WORDS]])
+        rivals = (vectors[1:] @ _common_kinds(self.model).T).max(axis=1) - KIND_MARGIN
+        return bool((vectors[1:] @ vectors[0] >= rivals.clip(SAME_KIND)).any())
+
+    @cached_property
+    def keywords(self) -> list[str]:
+        """Its words that ask for no relationship."""
+        found = [it for it in self.asked.sentence.words if grammar.concept(it) in self.asked.concepts]
+        return [it for it in found if not fact_support.is_cue(it) and len(it.encode()) > 2][:MOST_WORDS]
+
+    def alike(self) -> dict[str, float]:
+        """The nodes whose names have its keywords or its meaning, and how well each fits."""
+        ledger, wanted, fits = self.reader.ledger, {words.stem(it) for it in self.keywords}, {}
+        starts = [it[: len(words.stem(it)) - it.endswith(("y", "ies"))] for it in self.keywords]
+        for key, cluster in neighbours.spelled_with_any(ledger, SPELLED, starts, 4 * MOST_GUESSES) if wanted else ():
+            if (share := len(wanted.intersection(words.terms(key))) / len(wanted)) >= 0.5:
+                fits[cluster] = share
+        if wanted and (known := index_cache.of_names(ledger)) and self.vector is not None:
+            similarity = similarities(known[1], self.vector)
+            for at in [at for at in similarity.argsort()[::-1][:MOST_GUESSES] if similarity[at] >= SAME_NAME]:
+                for held in self._holders({SPELLED + fold(known[0][at])}).values():
+                    fits = dict.fromkeys(held, float(similarity[at])) | fits
+        return dict(sorted(fits.items(), key=lambda it: (-it[1], it[0]))[:MOST_GUESSES])
+
+    def _holders(self, keys: set[str]) -> dict[str, list[str]]:
+        found = clusters.promoted_holders(self.reader.ledger, keys, search.MOST_CHOICES)
+        return {key: sorted(cluster for cluster, _ in held) for key, held in found.items()}
+
+    def _exact_names(self) -> list[Named]:
+        spotted = [it for it in search.named_in(self.reader, self.text) if it.text != "I"]
+        found = [
+            Named(fold(it.text), it.ids) for it in spotted if not (it.text.islower() and fact_support.is_cue(it.text))
+        ]
+        return found[:MOST_NAMES]
+
+    def _misspelt_names(self) -> list[Named]:
+        """Among the runs of words that are left: a name with one slip, or one part of a name in lower case."""
+        left = re.findall(r"\w+|[^\w\s]", self._without(fold(self.text), self.names))
+        plain = " ".join("|" if it in words.STOP or not it.isalpha() or fact_support.is_cue(it) else it for it in left)
+        found = []
+        for run in list(filter(None, map(str.split, plain.split("|"))))[:MOST_NAMES]:
+            # A name leads its run, as in "Ada Quill blood type", or ends it.
+            for phrase in dict.fromkeys(" ".join(it) for it in (run[:3], run[:2], run[-2:], run[:1])):
+                slips = words.typos(phrase) if len(phrase) <= LONGEST_GUESS else ()
+                if held := self._holders({SPELLED + it for it in slips}):
+                    found.append(Named(phrase, sorted({key for ids in held.values() for key in ids}), sure=False))
+                    break
+            else:
+                if len(run) == 1 and self.text.islower() and not self.names and not found:
+                    found += [Named(run[0], ids) for ids in self._holders({WORD + run[0]}).values()]
+        return found
+
+    @staticmethod
+    def _without(text: str, names: Sequence[Named]) -> str:
+        for named in names:
+            text = text.replace(named.text, "|", 1)
+        return text

@@ -1,0 +1,125 @@
+"""Packs of cited facts, for an agent's context."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from elephas_dagster.common.paths import Root
+from elephas_dagster.errors import ElephasError
+from elephas_dagster.facts.strength import ASSERTED_AS, Use, bond, strength
+from elephas_dagster.facts.truth import about
+from elephas_dagster.lookup import search as lookup
+from elephas_dagster.lookup import views
+from elephas_dagster.lookup.views import FactView, worded
+from elephas_dagster.model.ontology import HIGH, TIER_NUMBERS, UNKNOWN_PREDICATE
+from elephas_dagster.pipeline.access import Reader, Time, reading
+from elephas_dagster.retrieval import packs
+from elephas_dagster.retrieval.packs import ContextPack, Item, LeftOut
+from elephas_dagster.store import clusters, facts, listings, signals, usage
+
+MOST_CONSIDERED = 500
+BONDED_WITH = 3
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """How a question was routed. With several subjects that fit equally, none is chosen."""
+
+    question: str
+    matched: str | None
+    subject_id: str | None
+    subject: str | None
+    alternatives: list[str]
+    reason: str
+    writes_performed: bool = False
+
+
+@dataclass(frozen=True)
+class Routed:
+    receipt: Receipt
+    pack: ContextPack | None
+
+
+def pack(
+    root: Root,
+    subject: str,
+    budget_tokens: int = 1200,
+    *,
+    as_of: Time | None = None,
+    include_stale: bool = False,
+    source_root: Path | None = None,
+) -> ContextPack:
+    """What holds of a subject, the most important first, as cited text within a budget."""
+    with reading(root, source_root) as reader:
+        return _pack(reader, subject, budget_tokens, reader.time(as_of), include_stale, ())
+
+
+def route(root: Root, question: str, budget_tokens: int = 1200, *, source_root: Path | None = None) -> Routed:
+    """Find the subject of a question, and pack its facts."""
+    with reading(root, source_root) as reader:
+        spotted = lookup.named_in(reader, question)
+        if not spotted:
+            return Routed(Receipt(question, None, None, None, [], "It names nothing that is known."), None)
+        best, *others = spotted
+        if len(best.ids) > 1:
+            return Routed(Receipt(question, best.text, None, None, best.ids, "Several things go by that name."), None)
+        [subject], passed_over = best.ids, [key for it in others for key in it.ids]
+        name = clusters.names(reader.ledger, [subject])[subject]
+        receipt = Receipt(question, best.text, subject, name, passed_over, f"The question names it: {best.how}.")
+        return Routed(receipt, _pack(reader, subject, budget_tokens, None, False, lookup.stems(question)))
+
+
+def _pack(
+    reader: Reader, subject: str, budget: int, as_of: str | None, include_stale: bool, asked: Sequence[str]
+) -> ContextPack:
+    if budget < 1:
+        raise ElephasError("The budget must be at least 1 token.")
+    wanted, at = about(reader, subject)._replace(as_subject=False), as_of or reader.now
+    rows, total = listings.facts(reader.ledger, wanted._replace(true_at=at), MOST_CONSIDERED)
+    holding = worded(reader, views.fact_views(reader, rows))
+    withheld = [
+        LeftOut(it.id, "stale: a source changed or vanished") for it in holding if it.stale and not include_stale
+    ]
+    others, _ = listings.facts(
+        reader.ledger, wanted._replace(statuses=["confirmed", "conflict"], without=[it.id for it in rows]), 50
+    )
+    for fact in others:
+        ended = "did not hold at that time" if at < (fact.valid_from or "") or (fact.valid_until or "~") <= at else None
+        withheld.append(
+            LeftOut(fact.id, "held in a conflict" if fact.status == "conflict" else ended or "ranked too low")
+        )
+    items = fact_items(reader, [it for it in holding if include_stale or not it.stale])
+    predicates = {it.id: lookup.stems(it.predicate.replace("_", " ")) for it in holding}
+    items.sort(key=lambda item: set(predicates[item.recordRef]).isdisjoint(asked))
+    meta = {"subject": next(iter(wanted.ends or ()), None), "as_of": as_of, "facts": total}
+    packed = packs.pack(items, budget, meta, withheld)
+    usage.record(reader.root, [item.recordRef for item in packed.items], reader.now)
+    return packed
+
+
+def fact_items(reader: Reader, found: Sequence[FactView]) -> list[Item]:
+    """The most important first. Use within this hour is not counted, so asking again gives the same order."""
+    now = usage.hour_of(reader.now)
+    used = usage.uses(reader.root, [fact.id for fact in found], now)
+    weights = {}
+    for fact in found:
+        sightings = fact.signals + ASSERTED_AS * bool(fact.sources)
+        present = strength(sightings, fact.last_seen, used.get((fact.id, ""), Use()), now).value
+        defining = reader.config.registry.get(fact.predicate, UNKNOWN_PREDICATE).one_at_a_time or not fact.event_time
+        weights[fact.id] = (
+            0.35 * TIER_NUMBERS[fact.confidence] / HIGH + 0.3 * present + 0.15 * defining + 0.1 * (1 - 1 / sightings)
+        )
+    leaders = sorted(weights, key=lambda key: (-weights[key], key))[:BONDED_WITH]
+    for key in weights:
+        weights[key] += 0.1 * max([bond(used.get((key, other), Use()), now) for other in leaders], default=0)
+    rows = facts.by_id(reader.ledger, weights)
+    latest = {key: json.loads(fact.evidence)[-1] for key, fact in rows.items()}
+    skills = {it.id: it.skill for it, _ in signals.sourced(reader.ledger, latest.values())}
+    items = []
+    for fact in sorted(found, key=lambda it: (-round(weights[it.id], 4), it.id)):
+        cited = [source.ref for source in fact.sources] or [f"signal:{latest[fact.id]} from {skills[latest[fact.id]]}"]
+        trust = "stale" if fact.stale else fact.confidence
+        text = fact.dated_text(reader.config.zone)
+        items.append(Item(fact.id, "facts", fact.predicate, round(weights[fact.id], 4), trust, text, cited))
+    return items

@@ -1,0 +1,74 @@
+"""Decides which of a record's changing attributes, its employer and its city, still stand beside the facts."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from elephas_dagster.model.ontology import PREDICATES, Record
+from elephas_dagster.normalize import values
+
+
+class Attribute(NamedTuple):
+    """A field of a record, and the kind of fact that says the same."""
+
+    field: str
+    predicate: str
+    type: str  # of its value
+    normal: Callable[[str], str]
+
+
+class Related(NamedTuple):
+    """A fact of the record's, with the name of its object."""
+
+    predicate: str
+    name: str
+    status: str
+    valid_from: str | None
+    valid_until: str | None
+
+    def holds(self, at: str) -> bool:
+        return self.status == "confirmed" and (self.valid_from or "") <= at < (self.valid_until or "~")
+
+
+class Seen(NamedTuple):
+    first: str
+    last: str
+
+
+def _town(name: str) -> str:
+    return values.city(name).partition(",")[0]
+
+
+EMPLOYER = Attribute("org", "works_at", "Organization", values.employer)
+HOME = Attribute("city", "lives_in", "Place", _town)
+LOCATION = Attribute("city", "located_in", "Place", _town)
+
+
+def changing(kind: str) -> tuple[Attribute, Attribute]:
+    return EMPLOYER, HOME if kind == "Person" else LOCATION
+
+
+def standing(profile: Record, facts: Sequence[Related], seen: Callable[[str], Seen], at: str) -> Record:
+    """The profile without what does not hold at a time. `seen` tells when the value of a field was given."""
+    fallen = {
+        it.field: ""
+        for it in changing(profile.type)
+        if getattr(profile, it.field) and not _stands(it, getattr(profile, it.field), facts, seen, at)
+    }
+    # An address that came no later than the city lies in that city.
+    if "city" in fallen and profile.address and seen("address").last <= seen("city").last:
+        fallen["address"] = ""
+    return replace(profile, **fallen) if fallen else profile
+
+
+def _stands(attribute: Attribute, value: str, facts: Sequence[Related], seen: Callable[[str], Seen], at: str) -> bool:
+    facts = [fact for fact in facts if fact.predicate == attribute.predicate]
+    if same := [fact for fact in facts if attribute.normal(fact.name) == attribute.normal(value)]:
+        # Contact cards go on repeating a job that has ended, so a later sighting does not bring it back.
+        return any(fact.holds(at) for fact in same)
+    first, last = seen(attribute.field)
+    begun = [fact for fact in facts if fact.status == "confirmed" and (fact.valid_from or "") <= at]
+    if PREDICATES[attribute.predicate].one_at_a_time:
+        return first <= at and not any(last < (fact.valid_until or "~") for fact in begun)
+    return first <= at and not any(last < (fact.valid_from or "") for fact in begun)
