@@ -1,1 +1,19 @@
-"""Dagster assets and their checks. They import only the core, and only `definitions` imports them."""
+"""Dagster's assets and their checks. There is one asset for each stage in elephas_dagster/pipeline/registry.py.
+
+The assets, each with its inputs:
+
+    journals           -
+    intake             -
+    events             -
+    memories           events
+    knowledge          events
+    signals            journals, intake, knowledge
+    candidates         signals
+    identity_clusters  candidates
+    facts              identity_clusters
+    profile            knowledge, facts
+    inferences         facts
+    chronicle          signals, identity_clusters, facts, inferences
+    embeddings         events, facts
+    fact_embeddings    facts
+"""

@@ -12,12 +12,12 @@ from elephas_dagster.deployment import log_redaction
 from elephas_dagster.facts.truth import findings
 from elephas_dagster.graph import publisher
 from elephas_dagster.pipeline import invariants, okrs
-from elephas_dagster.pipeline.access import Reader
+from elephas_dagster.pipeline.reading import reader_of
 from elephas_dagster.store import files as inputs
 from elephas_dagster.store.context import Run
 
 from . import markdown
-from .catalog import POOL
+from .stages import POOL
 
 WARN = dg.AssetCheckSeverity.WARN
 _OKRS = {
@@ -55,7 +55,7 @@ def no_signal_is_orphaned(ladybug: dg.ResourceParam[Run]) -> dg.AssetCheckResult
 @dg.asset_check(asset="facts", pool=POOL, description="`elephas fact lint` finds nothing.")
 def facts_pass_lint(ladybug: dg.ResourceParam[Run]) -> dg.AssetCheckResult:
     with log_redaction.failing(ladybug.discreet):
-        found = findings(Reader(ladybug.root, ladybug.config, ladybug.ledger))
+        found = findings(reader_of(ladybug))
     shown = markdown.tables(ladybug, found=[asdict(it) for it in found])
     return dg.AssetCheckResult(passed=not found, severity=WARN, metadata={"findings": len(found), **shown})
 

@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from elephas_dagster.common import clock, lenient_json
-from elephas_dagster.common.paths import Root, write_whole
+from elephas_dagster.common.paths import SKILL, Root, write_whole
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.model.ontology import DEFAULT_ANIMA, PREDICATES, SKILL, Predicate
+from elephas_dagster.model.ontology import DEFAULT_ANIMA, PREDICATES, Predicate
 
 Share = Annotated[float, Meta(gt=0, le=1)]
 

@@ -14,7 +14,7 @@ from elephas_dagster.common.paths import Root
 from elephas_dagster.deployment import run_history, tags
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.model.ontology import Depth
-from elephas_dagster.pipeline import due
+from elephas_dagster.store import lock
 from elephas_dagster.store.ledger import Ledger, explained
 
 # Seconds to wait after one failed run, two in a row, and so on.
@@ -54,7 +54,7 @@ class Launcher:
                 return "A backfill is active."
             if pause := _pause(instance):
                 return pause
-        return None if active else due.other_writer(self.root)
+        return None if active else lock.other_writer(self.root)
 
 
 def _covers(run: dg.DagsterRun, depth: Depth) -> bool:

@@ -7,9 +7,10 @@ import uuid
 from datetime import UTC, datetime, timedelta
 
 from elephas_dagster import api
-from elephas_dagster.api import passes
 from elephas_dagster.graph import schema
-from elephas_dagster.pipeline import access
+from elephas_dagster.graph.stage import chronicle
+from elephas_dagster.pipeline import passes, registry
+from elephas_dagster.pipeline.reading import reading
 
 IDENTIFIERS = ("email", "phone", "handle", "url", "external_id")
 
@@ -71,12 +72,12 @@ class Memory:
         return api.run(self.root)
 
     def deep(self):
-        return access.perform(self.root, "elephas.consolidate.deep", passes.STAGES, depth=api.Depth.DEEP)
+        return passes.run_at(self.root, api.Depth.DEEP)
 
     def settle(self, depth=api.Depth.IMMEDIATE):
         """A pass that leaves the graph alone, for tests that read only the ledger and want to be quick."""
-        stages = [stage for stage in passes.STAGES if stage != "chronicle" or not self.root.chronicle.exists()]
-        return access.perform(self.root, "elephas.run", stages, depth=depth)
+        stages = [stage for stage in registry.EVERYTHING if stage is not chronicle or not self.root.chronicle.exists()]
+        return passes.perform(self.root, "elephas.run", stages, depth=depth)
 
     def cli(self, *arguments, **options):
         command = [sys.executable, "-m", "elephas_dagster", *arguments, "--root", str(self.root.path)]
@@ -115,7 +116,7 @@ class Memory:
 
     def knowledge(self):
         """The live clusters and facts in the ledger, told by their signals, so that ids and times do not show."""
-        with access.reading(self.root) as reader:
+        with reading(self.root) as reader:
             execute, signals = reader.ledger.execute, {}
             for cluster, signal in execute("SELECT cluster, id FROM supports JOIN members USING (candidate)"):
                 signals[cluster] = signals.get(cluster, frozenset()) | {signal}

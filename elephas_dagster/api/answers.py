@@ -1,4 +1,9 @@
-from elephas_dagster.retrieval.answers import recall as recall
-from elephas_dagster.retrieval.subject_packs import pack as pack
-from elephas_dagster.retrieval.subject_packs import route as route
-from elephas_dagster.retrieval.turn_packs import inject as inject
+"""Recall, and packs for a prompt."""
+
+from elephas_dagster.pipeline.reading import on_root
+from elephas_dagster.retrieval import answers, subject_packs, turn_packs
+
+recall = on_root(answers.recall)
+inject = on_root(turn_packs.inject)
+pack = on_root(subject_packs.pack)
+route = on_root(subject_packs.route)

@@ -7,8 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from elephas_dagster.common.paths import Root, free_name
+from elephas_dagster.decisions import log
 from elephas_dagster.errors import ElephasError, LockedError
-from elephas_dagster.pipeline.access import Report, reading, report
+from elephas_dagster.pipeline.reading import reading
+from elephas_dagster.pipeline.report import Report, report
+from elephas_dagster.store import copies
 from elephas_dagster.store.ledger import explained
 from elephas_dagster.store.lock import write_lock
 
@@ -65,7 +68,7 @@ def restore(root: Root, file: Place, *, replace: bool = False) -> Restored:
                 if not sound or any(archive.lasting(root)):
                     replaced = _dated(root.path / "backups", "before-restore")
                     archive.write(root, replaced, salvage=not sound)
-                archive.note(root, path)
+                copies.note(root, path)
                 undone = restoring.later_decisions(root, staged) if sound else []
                 restoring.commit(root, staged, is_sound=sound)
             restoring.finish(root)
@@ -75,13 +78,13 @@ def restore(root: Root, file: Place, *, replace: bool = False) -> Restored:
 
 
 def _publish(root: Root, description: str) -> Report:
-    from elephas_dagster.pipeline import action_journal, runner
+    from elephas_dagster.pipeline import registry, runner
 
     while True:
         try:
             with runner.writing(root, "elephas.restore") as run:
-                action_journal.note(run, "restore", description)
-                runner.complete(run, runner.CONSOLIDATE)
+                log.note(run, "restore", description)
+                runner.complete(run, registry.CONSOLIDATE)
             return report(run)
         except LockedError:
             # A writer got in between, and it is too late to refuse.

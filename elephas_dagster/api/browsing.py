@@ -1,12 +1,10 @@
-from elephas_dagster.browse.dossier import diary as diary
-from elephas_dagster.browse.dossier import dossier as dossier
-from elephas_dagster.browse.dossier import learned as learned
-from elephas_dagster.browse.provenance import why as why
-from elephas_dagster.browse.query import cypher as cypher
-from elephas_dagster.browse.query import query as query
-from elephas_dagster.browse.query import traverse as traverse
-from elephas_dagster.browse.review_queues import candidates_to_review as candidates_to_review
-from elephas_dagster.browse.review_queues import conflicts_to_review as conflicts_to_review
-from elephas_dagster.browse.review_queues import desk as desk
-from elephas_dagster.browse.review_queues import find_decision as find_decision
-from elephas_dagster.browse.review_queues import matches_to_review as matches_to_review
+"""Search, traversal and provenance."""
+
+from elephas_dagster.browse import provenance, traversal
+from elephas_dagster.browse import query as search
+from elephas_dagster.pipeline.reading import on_root
+
+query = on_root(search.query)
+cypher = on_root(search.cypher)
+traverse = on_root(traversal.traverse)
+why = on_root(provenance.why)

@@ -1,1 +1,5 @@
-from elephas_dagster.conversations.capture import extract as extract
+"""Captures events."""
+
+from elephas_dagster.conversations.capture import extract
+
+__all__ = ["extract"]

@@ -1,2 +1,5 @@
-from elephas_dagster.extraction.drafts import measure_extraction as measure_extraction
-from elephas_dagster.extraction.drafts import propose as propose
+"""Drafts of facts from text."""
+
+from elephas_dagster.extraction.drafts import measure_extraction, propose
+
+__all__ = ["measure_extraction", "propose"]

@@ -1,5 +1,9 @@
-from elephas_dagster.pipeline.arrears import arrears as arrears
-from elephas_dagster.pipeline.arrears import settle as settle
-from elephas_dagster.pipeline.gauges import stats as stats
-from elephas_dagster.pipeline.status import journal as journal
-from elephas_dagster.pipeline.status import status as status
+"""The state of a root, and of its passes."""
+
+from elephas_dagster.pipeline import gauges
+from elephas_dagster.pipeline import status as state
+from elephas_dagster.pipeline.reading import on_root
+
+status = on_root(state.status)
+journal = on_root(state.journal)
+stats = on_root(gauges.stats)

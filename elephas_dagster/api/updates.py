@@ -1,1 +1,5 @@
-from elephas_dagster.maintenance.update import update as update
+"""Updates Elephas itself."""
+
+from elephas_dagster.maintenance.update import update
+
+__all__ = ["update"]

@@ -4,23 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from elephas_dagster.browse import traversal
-from elephas_dagster.common.paths import Root
+from elephas_dagster.common.clock import Time
 from elephas_dagster.common.text import fold
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.identity import weave
-from elephas_dagster.identity.summary import SPELLED
 from elephas_dagster.lookup import search as lookup
 from elephas_dagster.lookup import views
 from elephas_dagster.lookup.views import FactView, InferenceView, NodeView
 from elephas_dagster.model.ontology import TABLES
-from elephas_dagster.pipeline.access import Reader, Time, reading
-from elephas_dagster.store import inferences, listings, usage
-from elephas_dagster.store.listings import FactFilter
+from elephas_dagster.store import fact_queries, inferences, listings, usage
+from elephas_dagster.store.clusters import SPELLED
+from elephas_dagster.store.fact_queries import FactFilter
+from elephas_dagster.store.reader import Reader
 
 MOST_WORDS = 20
 FACTS_EACH = 25
-DEEPEST = 6
 TYPES = {kind.lower(): [kind] for kind in TABLES} | {
     table.lower(): [kind for kind in TABLES if TABLES[kind] == table] for table in TABLES.values()
 }
@@ -52,27 +50,8 @@ class Answer:
     inferences: list[InferenceView] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Step:
-    depth: int
-    fact_id: str
-    predicate: str
-    outward: bool
-    from_id: str
-    to_id: str
-    name: str
-    table: str
-
-
-@dataclass(frozen=True)
-class Neighbourhood:
-    start: NodeView
-    steps: list[Step]
-    complete: bool
-
-
 def query(
-    root: Root,
+    reader: Reader,
     text: str = "",
     type: str | None = None,
     *,
@@ -88,31 +67,30 @@ def query(
     """
     kind = _kind(type)
     statuses = ("confirmed", *(_WAITING if include_candidates else ()))
-    with reading(root) as reader:
-        exact = lookup.matching(reader, text) if text.strip() else set()
-        words = fold(lookup.bare(text)).replace(",", " ").split()[:MOST_WORDS]
-        ids = exact | listings.spelled_with(reader.ledger, SPELLED, words) if words else None
-        when = FactFilter(statuses=statuses, true_at=reader.time(as_of), known_at=reader.time(known_at))
-        if kind == "relationship":
-            predicate = "_".join(words)
-            by_predicate = predicate in reader.config.registry or (words and not ids)
-            wanted = when._replace(predicates=[predicate]) if by_predicate else when._replace(ends=ids)
-            rows, total = listings.facts(reader.ledger, wanted, limit, offset)
-            return Answer(total, relationships=views.worded(reader, views.fact_views(reader, rows)))
-        if kind == "inference":
-            inferred = [
-                row
-                for row in inferences.about(reader.ledger, None)
-                if ids is None
-                or any(key in row.about for key in exact)
-                or fold(text) in fold(f"{row.type} {row.description}")
-            ]
-            return Answer(len(inferred), inferences=views.inference_views(inferred[offset : offset + limit]))
-        found = listings.clusters(reader.ledger, ids, exact, TYPES[kind] if kind else TABLES, statuses, limit, offset)
-        hits = _hits(reader, found.ids, when, FACTS_EACH if words else 0)
-        usage.record(root, [fact.id for hit in hits if hit.node.id in exact for fact in hit.facts], reader.now)
-        related = inferences.about(reader.ledger, found.ids) if words and found.ids else []
-        return Answer(found.total, hits, inferences=views.inference_views(related[:limit]))
+    exact = lookup.matching(reader, text) if text.strip() else set()
+    words = fold(lookup.bare(text)).replace(",", " ").split()[:MOST_WORDS]
+    ids = exact | listings.spelled_with(reader.ledger, SPELLED, words) if words else None
+    when = FactFilter(statuses=statuses, true_at=reader.time(as_of), known_at=reader.time(known_at))
+    if kind == "relationship":
+        predicate = "_".join(words)
+        by_predicate = predicate in reader.config.registry or (words and not ids)
+        wanted = when._replace(predicates=[predicate]) if by_predicate else when._replace(ends=ids)
+        rows, total = fact_queries.page(reader.ledger, wanted, limit, offset)
+        return Answer(total, relationships=views.worded(reader, views.fact_views(reader, rows)))
+    if kind == "inference":
+        inferred = [
+            row
+            for row in inferences.about(reader.ledger, None)
+            if ids is None
+            or any(key in row.about for key in exact)
+            or fold(text) in fold(f"{row.type} {row.description}")
+        ]
+        return Answer(len(inferred), inferences=views.inference_views(inferred[offset : offset + limit]))
+    found = listings.clusters(reader.ledger, ids, exact, TYPES[kind] if kind else TABLES, statuses, limit, offset)
+    hits = _hits(reader, found.ids, when, FACTS_EACH if words else 0)
+    usage.record(reader.root, [fact.id for hit in hits if hit.node.id in exact for fact in hit.facts], reader.now)
+    related = inferences.about(reader.ledger, found.ids) if words and found.ids else []
+    return Answer(found.total, hits, inferences=views.inference_views(related[:limit]))
 
 
 def _kind(word: str | None) -> str | None:
@@ -131,38 +109,16 @@ def _hits(reader: Reader, ids: Sequence[str], when: FactFilter, facts_each: int)
     for node in views.node_views(reader, ids, when.true_at or when.known_at):
         if when.known_at and node.status == "confirmed" and (node.record_time or "") > when.known_at:
             continue
-        rows, total = listings.facts(reader.ledger, when._replace(ends=[node.id]), facts_each)
+        rows, total = fact_queries.page(reader.ledger, when._replace(ends=[node.id]), facts_each)
         pointers = [found.value for found in node.identifiers if found.type == weave.POINTER]
         known = [WeaveAcquaintance(*it) for pointer in pointers for it in weave.acquaintances(reader.root, pointer)]
         hits.append(Hit(node, views.worded(reader, views.fact_views(reader, rows)), total, known))
     return hits
 
 
-def cypher(root: Root, statement: str) -> list[dict[str, Any]]:
+def cypher(reader: Reader, statement: str) -> list[dict[str, Any]]:
     """The rows of one statement that only reads."""
     from elephas_dagster.graph.cypher import read
 
-    with reading(root):
-        columns, rows = read(root.chronicle, statement)
+    columns, rows = read(reader.root.chronicle, statement)
     return [dict(zip(columns, row, strict=True)) for row in rows]
-
-
-def traverse(
-    root: Root,
-    start: str,
-    depth: int = 2,
-    relationship: str | None = None,
-    *,
-    as_of: Time | None = None,
-    limit: int = 200,
-) -> Neighbourhood:
-    """What the facts that hold lead to from a node, in either direction."""
-    if not 1 <= depth <= DEEPEST:
-        raise ElephasError(f"The depth must be from 1 to {DEEPEST}.")
-    with reading(root) as reader:
-        cluster = lookup.find(reader, start, prefer=["confirmed"])
-        at, table = reader.time(as_of) or reader.now, TABLES[cluster.type]
-        asserted = views.fact_views(reader, listings.facts(reader.ledger, FactFilter(asserted=True))[0])
-        stale = [fact.id for fact in asserted if fact.stale]
-        steps = traversal.walk(root.chronicle, cluster.id, table, depth, relationship, at, limit + 1, stale)
-        return Neighbourhood(views.node_view(reader, cluster), [Step(*it) for it in steps[:limit]], len(steps) <= limit)

@@ -3,15 +3,13 @@
 from collections.abc import Collection
 from typing import Literal
 
-from elephas_dagster.model.conversation import CLAIM
 from elephas_dagster.model.rows import Fact
-from elephas_dagster.store.ledger import Ledger, among
+from elephas_dagster.store.fact_queries import FactFilter, select
+from elephas_dagster.store.ledger import Ledger
 from elephas_dagster.store.listings import Found
-from elephas_dagster.store.runs import RunRow
+from elephas_dagster.store.runs import NEWS, RunRow
 
 Lesson = Literal["nodes", "facts", "merges", "inferences"]
-_TOUCHING = "(subject = ?1 OR object = ?1) AND +status = 'confirmed'"
-_HOLDING = "coalesce(valid_from <= ?2, 1) AND coalesce(?2 < valid_until, 1)"
 _ADDED: dict[Lesson, str] = {
     "nodes": "SELECT id FROM nodes WHERE record_time = ? AND +status = 'confirmed' ORDER BY signals DESC, id",
     "facts": "SELECT id FROM facts WHERE record_time = ? AND +status = 'confirmed'",
@@ -21,50 +19,47 @@ _ADDED: dict[Lesson, str] = {
 
 
 def turning_points(ledger: Ledger, node: str, changing: Collection[str], limit: int) -> list[Fact]:
-    """Lasting facts: first those that ended or are of a `changing` predicate, and then the latest."""
-    sql = f"""SELECT * FROM facts WHERE {_TOUCHING} AND event_time IS NULL AND valid_from IS NOT NULL
-              AND predicate <> '{CLAIM}'
-              ORDER BY subject = ?1 AND predicate IN (SELECT value FROM json_each(?2)) DESC,
-                       valid_until IS NULL, valid_from DESC LIMIT ?3"""
-    return ledger.rows(Fact, sql, node, changing, limit)
+    """List a node's lasting facts: first those that ended or are of a `changing` predicate, and then the latest."""
+    facts, parameters = select(FactFilter([node], claims=False))
+    sql = f"""SELECT * FROM ({facts}) WHERE event_time IS NULL AND valid_from IS NOT NULL
+              ORDER BY subject = ? AND predicate IN (SELECT value FROM json_each(?)) DESC,
+                       valid_until IS NULL, valid_from DESC LIMIT ?"""
+    return ledger.rows(Fact, sql, *parameters, node, changing, limit)
 
 
 def occasions(ledger: Ledger, node: str, limit: int) -> list[Fact]:
-    """The latest facts that happened at one time."""
-    sql = f"SELECT * FROM facts WHERE {_TOUCHING} AND event_time IS NOT NULL ORDER BY event_time DESC LIMIT ?2"
-    return ledger.rows(Fact, sql, node, limit)
+    """List a node's latest facts that happened at one time."""
+    facts, parameters = select(FactFilter([node]))
+    sql = f"SELECT * FROM ({facts}) WHERE event_time IS NOT NULL ORDER BY event_time DESC LIMIT ?"
+    return ledger.rows(Fact, sql, *parameters, limit)
 
 
 def neighbours(ledger: Ledger, node: str, now: str, limit: int) -> list[tuple[str, str]]:
-    """Each with a predicate that leads to it. Every predicate has a turn before any has a second."""
+    """List a node's neighbours, each with a predicate that leads to it. Every predicate has a turn before any two."""
+    facts, parameters = select(FactFilter([node], true_at=now))
     sql = f"""SELECT other, predicate FROM (
-                  SELECT iif(subject = ?1, object, subject) AS other, predicate,
+                  SELECT iif(subject = ?, object, subject) AS other, predicate,
                          row_number() OVER (PARTITION BY predicate ORDER BY last_seen DESC) AS turn
-                  FROM facts WHERE {_TOUCHING} AND {_HOLDING} AND subject <> +object
-              ) WHERE turn <= ?3 GROUP BY other ORDER BY min(turn), other LIMIT ?3"""
-    return ledger.execute(sql, node, now, limit).fetchall()
+                  FROM ({facts}) WHERE subject <> +object
+              ) WHERE turn <= ? GROUP BY other ORDER BY min(turn), other LIMIT ?"""
+    return ledger.execute(sql, node, *parameters, limit, limit).fetchall()
 
 
 def ties(ledger: Ledger, ids: Collection[str], now: str) -> list[tuple[str, str]]:
-    """The pairs among these nodes that a fact joins."""
-    sql = f"""SELECT DISTINCT subject, object FROM facts
-              WHERE {among("subject", ids)} AND {among("+object", ids)} AND +status = 'confirmed' AND {_HOLDING}"""
-    return ledger.execute(sql, ids, now).fetchall()
-
-
-def ended(ledger: Ledger, node: str, now: str, limit: int, offset: int) -> tuple[list[Fact], int]:
-    """Facts that held or will, but do not now. The latest come first."""
-    source = f"facts WHERE {_TOUCHING} AND NOT ({_HOLDING})"
-    sql = f"SELECT * FROM {source} ORDER BY valid_from DESC, id LIMIT ?3 OFFSET ?4"
-    return ledger.rows(Fact, sql, node, now, limit, offset), ledger.value(f"SELECT count(*) FROM {source}", node, now)
+    """List the pairs among these nodes that a fact joins."""
+    facts, parameters = select(FactFilter(ids, true_at=now, both_ends=True))
+    return ledger.execute(f"SELECT DISTINCT subject, object FROM ({facts})", *parameters).fetchall()
 
 
 def passes(ledger: Ledger, limit: int, offset: int) -> tuple[list[RunRow], int]:
     """The newest first, without the runs that only made a decision or only published."""
-    source = """runs WHERE command LIKE 'elephas.consolidate.%' AND summary <> 'Chronicle published.'
+    source = """runs WHERE command LIKE 'elephas.consolidate.%' AND EXISTS (
+                    SELECT 1 FROM json_each(counters) WHERE key IN (SELECT value FROM json_each(?1))
+                )
                 OR command IN ('elephas.run', 'elephas.backfill', 'elephas.ingest.journals', 'elephas.rebuild')"""
-    sql = f"SELECT {', '.join(RunRow._fields)} FROM {source} ORDER BY n DESC LIMIT ? OFFSET ?"
-    return ledger.rows(RunRow, sql, limit, offset), ledger.value(f"SELECT count(*) FROM {source}")
+    sql = f"SELECT {', '.join(RunRow._fields)} FROM {source} ORDER BY n DESC LIMIT ?2 OFFSET ?3"
+    news = list(NEWS)
+    return ledger.rows(RunRow, sql, news, limit, offset), ledger.value(f"SELECT count(*) FROM {source}", news)
 
 
 def run_by_id(ledger: Ledger, run: str) -> RunRow | None:

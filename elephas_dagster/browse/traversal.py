@@ -1,60 +1,74 @@
-"""Walks the published graph."""
+"""Walks from a node along the facts that hold at a time."""
 
-from collections.abc import Collection
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 
-from elephas_dagster.graph import schema
+from elephas_dagster.common.clock import Time
+from elephas_dagster.errors import ElephasError
+from elephas_dagster.lookup import search, views
+from elephas_dagster.lookup.views import NodeView
+from elephas_dagster.model.ontology import TABLES
+from elephas_dagster.store import clusters, fact_queries
+from elephas_dagster.store.fact_queries import FactFilter
+from elephas_dagster.store.ledger import Ledger
+from elephas_dagster.store.reader import Reader
+
+DEEPEST = 6
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True)
+class Step:
     depth: int
-    fact: str
+    fact_id: str
     predicate: str
-    outward: bool  # whether `origin` is the fact's subject
-    origin: str
-    reached: str
+    outward: bool
+    from_id: str
+    to_id: str
     name: str
     table: str
 
 
-def walk(
-    path: Path, start: str, table: str, depth: int, predicate: str | None, at: str, most: int, without: Collection[str]
-) -> list[Step]:
-    """Breadth first along the facts that hold at a time, with one step for each fact."""
-    steps: dict[str, Step] = {}
-    seen, frontier = {start}, {table: [start]}
-    with schema.opened(path, memory=1 << 30) as chronicle:
-        for level in range(1, depth + 1):
-            found = [
-                Step(level, *row)
-                for label, ids in frontier.items()
-                for row in _neighbours(chronicle, label, ids, predicate, at, most + len(steps))
-            ]
-            frontier = {}
-            for step in sorted(found, key=lambda step: (step.predicate, step.name, step.fact)):
-                if step.fact not in steps and step.fact not in without and len(steps) < most:
-                    steps[step.fact] = step
-                    if step.reached not in seen:
-                        seen.add(step.reached)
-                        frontier.setdefault(step.table, []).append(step.reached)
-            if len(steps) >= most:
-                break
-    return list(steps.values())
+@dataclass(frozen=True)
+class Neighbourhood:
+    start: NodeView
+    steps: list[Step]
+    complete: bool
 
 
-def _neighbours(
-    chronicle: schema.Graph, table: str, ids: Collection[str], predicate: str | None, at: str, most: int
-) -> list[list[Any]]:
-    rows = []
-    for outward, pattern in ((True, "-[r:Relates]->"), (False, "<-[r:Relates]-")):
-        rows += chronicle.rows(
-            f"""MATCH (a:{table}){pattern}(b:{":".join(schema.KNOWLEDGE)}) WHERE a.id IN $ids
-                AND (decode($predicate) = '*' OR r.relationship_type = decode($predicate))
-                AND coalesce(r.valid_from, '') <= decode($at) AND decode($at) < coalesce(r.valid_until, '~')
-                RETURN r.id, r.relationship_type, {outward}, a.id, b.id, b.name, label(b) LIMIT {most:d}""",
-            ids=list(ids),
-            predicate=predicate or "*",
-            at=at,
-        )
-    return rows
+def traverse(
+    reader: Reader,
+    start: str,
+    depth: int = 2,
+    relationship: str | None = None,
+    *,
+    as_of: Time | None = None,
+    limit: int = 200,
+) -> Neighbourhood:
+    """Follow the facts that hold from a node, in either direction and breadth first, with one step for each fact."""
+    if not 1 <= depth <= DEEPEST:
+        raise ElephasError(f"The depth must be from 1 to {DEEPEST}.")
+    cluster = search.find(reader, start, prefer=["confirmed"])
+    asserted = views.fact_views(reader, fact_queries.some(reader.ledger, FactFilter(asserted=True, claims=False)))
+    stale = [fact.id for fact in asserted if fact.stale]
+    wanted = FactFilter(predicates=[relationship] if relationship else None, true_at=reader.time(as_of) or reader.now)
+    steps, seen, frontier = list[Step](), {cluster.id}, {cluster.id}
+    for level in range(1, depth + 1):
+        unwalked = wanted._replace(without=[*stale, *[step.fact_id for step in steps]])
+        found = _steps(reader.ledger, unwalked, frontier, level, limit + 1 - len(steps))
+        steps += sorted(found, key=lambda step: (step.predicate, step.name, step.fact_id))
+        frontier = {step.to_id for step in steps} - seen
+        seen |= frontier
+        if len(steps) > limit:
+            break
+    return Neighbourhood(views.node_view(reader, cluster), steps[:limit], len(steps) <= limit)
+
+
+def _steps(ledger: Ledger, wanted: FactFilter, frontier: Collection[str], level: int, most: int) -> Iterator[Step]:
+    facts, parameters = fact_queries.select(wanted._replace(ends=frontier))
+    sql = f"SELECT id, predicate, subject, object FROM ({facts}) WHERE +object IS NOT NULL LIMIT ?"
+    edges = ledger.execute(sql, *parameters, most).fetchall()
+    nodes = clusters.by_id(ledger, {end for edge in edges for end in edge[2:]})
+    for fact, predicate, subject, target in edges:
+        outward = subject in frontier
+        origin, reached = (subject, nodes[target]) if outward else (target, nodes[subject])
+        yield Step(level, fact, predicate, outward, origin, reached.id, reached.name, TABLES[reached.type])

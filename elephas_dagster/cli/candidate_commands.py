@@ -10,7 +10,7 @@ from elephas_dagster.cli.display import show_decisions, show_outcome
 from elephas_dagster.common.paths import Root
 from elephas_dagster.facts.promotions import Queue, Tier, Waiting
 from elephas_dagster.lookup.views import DecisionView, Page
-from elephas_dagster.pipeline.access import Outcome
+from elephas_dagster.pipeline.deciding import Outcome
 
 app = group("")
 candidates_app = group("List, promote or reject what is not yet a fact.")

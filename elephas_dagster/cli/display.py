@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from elephas_dagster.cli.common import day, minute, say, table
 from elephas_dagster.lookup.views import DecisionView, FactView, InferenceView, NodeView, SignalView
-from elephas_dagster.pipeline.access import Outcome
+from elephas_dagster.pipeline.deciding import Outcome
 
 
 def _attributes(node: NodeView) -> dict[str, str]:

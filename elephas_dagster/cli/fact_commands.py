@@ -14,7 +14,8 @@ from elephas_dagster.extraction.drafts import Measurement, Proposal
 from elephas_dagster.facts.promotions import Tier
 from elephas_dagster.facts.truth import Lint
 from elephas_dagster.lookup.views import FactView, Page
-from elephas_dagster.pipeline.access import Outcome, Report
+from elephas_dagster.pipeline.deciding import Outcome
+from elephas_dagster.pipeline.report import Report
 from elephas_dagster.retrieval.packs import ContextPack
 from elephas_dagster.retrieval.subject_packs import Routed
 

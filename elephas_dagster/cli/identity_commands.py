@@ -5,12 +5,13 @@ from typing import Annotated
 import typer
 
 from elephas_dagster import api
+from elephas_dagster.api.identity import Resolution
 from elephas_dagster.cli.common import Limit, Name, Offset, Reason, Who, command, group, more, say, table
 from elephas_dagster.cli.display import details, show_outcome
 from elephas_dagster.common.paths import Root
-from elephas_dagster.identity.merges import Pair, Resolution
+from elephas_dagster.identity.merges import Pair
 from elephas_dagster.lookup.views import Page
-from elephas_dagster.pipeline.access import Outcome
+from elephas_dagster.pipeline.deciding import Outcome
 
 app = group("")
 identity_app = group("Review possible matches, merge and unmerge.")

@@ -9,10 +9,9 @@ from elephas_dagster import api
 from elephas_dagster.cli.common import Limit, Offset, command, group, progress_bar, say, table
 from elephas_dagster.cli.status_commands import show_runs
 from elephas_dagster.common.paths import Root
-from elephas_dagster.lookup.views import Page
-from elephas_dagster.pipeline.access import Report
+from elephas_dagster.lookup.views import Page, RunView
 from elephas_dagster.pipeline.gauges import Stats
-from elephas_dagster.pipeline.status import RunView
+from elephas_dagster.pipeline.report import Report
 
 app = group("")
 ingest_app = group("Take in what the skills wrote.")

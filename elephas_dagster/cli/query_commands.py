@@ -6,7 +6,8 @@ import typer
 
 from elephas_dagster import api
 from elephas_dagster.browse.provenance import Trail
-from elephas_dagster.browse.query import Answer, Neighbourhood, Step
+from elephas_dagster.browse.query import Answer
+from elephas_dagster.browse.traversal import Neighbourhood, Step
 from elephas_dagster.cli import display
 from elephas_dagster.cli.common import AsOf, KnownAt, Limit, Name, Offset, command, group, minute, more, say, table
 from elephas_dagster.common.paths import Root

@@ -11,7 +11,7 @@ from elephas_dagster.common.paths import Root
 from elephas_dagster.conversations.claim_decisions import ClaimView
 from elephas_dagster.lookup.views import Page
 from elephas_dagster.model.conversation import ClaimStatus, Lens
-from elephas_dagster.pipeline.access import Outcome
+from elephas_dagster.pipeline.deciding import Outcome
 from elephas_dagster.retrieval.answers import Mode
 from elephas_dagster.retrieval.results import Recalled
 

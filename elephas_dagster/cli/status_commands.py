@@ -3,8 +3,8 @@
 from elephas_dagster import api
 from elephas_dagster.cli.common import Limit, Offset, command, group, minute, more, say, table
 from elephas_dagster.common.paths import Root
-from elephas_dagster.lookup.views import Page
-from elephas_dagster.pipeline.status import RunView, Status
+from elephas_dagster.lookup.views import Page, RunView
+from elephas_dagster.pipeline.status import Status
 
 app = group("")
 

@@ -3,10 +3,12 @@
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from elephas_dagster.errors import ElephasError
 
+Time = str | datetime  # as a caller may give it
 SKEW_MINUTES = 5
 # Elephas is younger than this, so a clock that shows an earlier time has been reset.
 EARLIEST = "2026-01-01"
@@ -110,3 +112,13 @@ def _in_words(text: str, zone: tzinfo) -> datetime | None:
     month_first = parser.parse(text, default=_FILLERS[0], tzinfos=named_zone)
     day_first = parser.parse(text, default=_FILLERS[1], tzinfos=named_zone, dayfirst=not text[:4].isdigit())
     return month_first if month_first == day_first else None
+
+
+def was_modified(path: Path, after: str | None, now: str) -> bool:
+    """Tell whether a file that is not empty changed after one time and no later than another."""
+    try:
+        status = path.stat()
+    except OSError:
+        return False
+    # Merely reading a SQLite file can leave an empty log beside it.
+    return status.st_size > 0 and (after or "") < stamp(datetime.fromtimestamp(status.st_mtime, UTC)) <= now

@@ -1,11 +1,14 @@
 """Where things are under a root, and how our own files are written."""
 
 import os
+import tempfile
 import uuid
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
-from elephas_dagster.model.ontology import SKILL
+from elephas_dagster.errors import ElephasError
 
 
 class Root:
@@ -100,3 +103,24 @@ def free_name(folder: Path, name: str, taken: Container[Path] = ()) -> Path:
         number += 1
         path = folder / f"{stem}-{number}{dot}{endings}"
     return path
+
+
+SKILL = "ocas-elephas"
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[IO[bytes]]:
+    """A private file that gets its name once it is whole, and never takes the place of another."""
+    if os.path.lexists(path):
+        raise ElephasError(f"{path} exists, and is not overwritten. Choose another place.")
+    try:
+        with tempfile.TemporaryDirectory(".tmp", ".elephas-", path.parent) as folder:
+            with open(partial := Path(folder, path.name), "wb", opener=private) as file:
+                yield file
+            sync(partial)
+            os.close(private(str(path), os.O_CREAT | os.O_EXCL))
+            partial.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
+    sync(path.parent)

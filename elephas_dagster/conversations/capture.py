@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from elephas_dagster import config, secrets
 from elephas_dagster.common import clock
+from elephas_dagster.common.clock import Time
 from elephas_dagster.common.paths import Root
 from elephas_dagster.common.text import new_id
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.model.conversation import Event, EventType
-from elephas_dagster.pipeline.access import Time, anima_of
+from elephas_dagster.model.conversation import Event, EventType, anima_of
 from elephas_dagster.store import events
 from elephas_dagster.store.ledger import explained
 

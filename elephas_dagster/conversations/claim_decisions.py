@@ -5,23 +5,21 @@ signals, facts or decisions can give it away.
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import partial
-from typing import Literal, get_args
+from typing import get_args
 
-import msgspec
+from msgspec.structs import replace
 
-from elephas_dagster import secrets
-from elephas_dagster.common.paths import Root
 from elephas_dagster.common.text import fold, new_id
 from elephas_dagster.decisions import authority
 from elephas_dagster.errors import ElephasError, NotFoundError
-from elephas_dagster.facts.assertions import LONGEST_LITERAL, End, assertion
+from elephas_dagster.facts.assertions import LONGEST_LITERAL, End, assertion, refuse_secrets
 from elephas_dagster.lookup.views import Page
 from elephas_dagster.model.conversation import CLAIM, Claim, ClaimStatus, Lens, Wording
+from elephas_dagster.model.decisions import Decision, Invalidation
 from elephas_dagster.model.ontology import HIGH, OWNER, Actor
-from elephas_dagster.model.rows import Decision
-from elephas_dagster.pipeline.access import Outcome, Reader, Unchanged, decide, reading
+from elephas_dagster.store.reader import Reader, Unchanged
 
 LONGEST_TOPIC = 100
 STANDING = ("active", "disputed")
@@ -42,54 +40,8 @@ class ClaimView:
     valid_until: str | None
 
 
-def remember(
-    root: Root,
-    text: str,
-    topic: str,
-    lens: Lens | None = None,
-    *,
-    by: Actor = "person",
-    publish: bool = True,
-    anima_id: str | None = None,
-) -> Outcome:
-    """Add a claim to a topic. The lens is by default the topic's, or else `identity`."""
-    plan = partial(_claim, topic=topic, text=text, lens=lens, by=by, corrects=False)
-    return decide(root, "elephas.remember", plan, publish=publish, anima_id=anima_id)
-
-
-def correct(
-    root: Root,
-    topic: str,
-    text: str,
-    lens: Lens | None = None,
-    *,
-    by: Actor = "person",
-    publish: bool = True,
-    anima_id: str | None = None,
-) -> Outcome:
-    """Replace a topic's claims, or the one of that id, with a claim that outranks all older evidence."""
-    plan = partial(_claim, topic=topic, text=text, lens=lens, by=by, corrects=True)
-    return decide(root, "elephas.correct", plan, publish=publish, anima_id=anima_id)
-
-
-def forget(
-    root: Root, topic: str, reason: str = "", *, by: Actor = "person", publish: bool = True, anima_id: str | None = None
-) -> Outcome:
-    """Keep a topic's claims, or the one of that id, out of recall, even as things of the past."""
-    plan = partial(_withdrawal, topic=topic, how="forgets", reason=reason, by=by)
-    return decide(root, "elephas.forget", plan, publish=publish, anima_id=anima_id)
-
-
-def dispute(
-    root: Root, topic: str, reason: str = "", *, by: Actor = "person", publish: bool = True, anima_id: str | None = None
-) -> Outcome:
-    """Mark a topic's claims, or the one of that id, as doubted. They are still recalled, but never as strong."""
-    plan = partial(_withdrawal, topic=topic, how="disputes", reason=reason, by=by)
-    return decide(root, "elephas.dispute", plan, publish=publish, anima_id=anima_id)
-
-
 def list_claims(
-    root: Root,
+    reader: Reader,
     lens: Lens | None = None,
     status: ClaimStatus | None = None,
     limit: int = 100,
@@ -101,13 +53,13 @@ def list_claims(
     """The newest first. By default, those that are active or disputed."""
     check_choice(lens, get_args(Lens), "lens")
     check_status(status, by)
-    with reading(root, anima_id=anima_id) as reader:
-        found = [
-            ClaimView(w.id, w.topic, w.lens, w.text, it.status, w.by, w.corrects, it.valid_from, it.valid_until)
-            for it in authority.weighed(reader, reader.claims())
-            for w in [it.wording]
-            if lens in (None, w.lens) and it.status in ([status] if status else STANDING)
-        ]
+    reader = reader.asked_by(anima_id, by)
+    found = [
+        ClaimView(w.id, w.topic, w.lens, w.text, it.status, w.by, w.corrects, it.valid_from, it.valid_until)
+        for it in authority.weighed(reader, reader.claims())
+        for w in [it.wording]
+        if lens in (None, w.lens) and it.status in ([status] if status else STANDING)
+    ]
     return Page(found[offset : offset + limit], len(found))
 
 
@@ -130,9 +82,9 @@ def _under(reader: Reader, topic: str) -> list[Claim]:
     return found
 
 
-def _claim(
-    reader: Reader, *, topic: str, text: str, lens: Lens | None, by: Actor, corrects: bool
-) -> Decision | Unchanged:
+def claim(reader: Reader, topic: str, text: str, lens: Lens | None, *, corrects: bool) -> Decision | Unchanged:
+    """Add a claim to a topic. One that `corrects` takes the place of the others."""
+    by = reader.actor
     check_choice(lens, get_args(Lens), "lens")
     topic = _cleaned(reader, " ".join(topic.split()), "topic", LONGEST_TOPIC)
     text = _cleaned(reader, text, "claim", LONGEST_LITERAL)
@@ -151,26 +103,21 @@ def _claim(
     if by == "agent" and (objection := authority.PersonsWord(reader, reader.claims()).objection_to(text)):
         raise ElephasError(objection)
     owner = End(reader, f"person:{OWNER}", None)
-    decision = assertion(reader, owner, CLAIM, new_id("private"), (reader.now, None), HIGH, {}, (), by)
+    decision = assertion(reader, owner, CLAIM, new_id("private"), (reader.now, None), HIGH, {}, ())
     verb = "Corrected the claims" if corrects and replaced else "Remembered a claim"
     decision.description = f"{verb} about {_public_topic(reader, reader.anima, topic)}"
-    decision.details |= {
-        "ends": [it.signal for it in replaced],
-        # Those that are ended already stay so, even if the decision that ended them is undone.
-        "outranks": [it.signal for it in replaceable if it not in replaced and by in ("person", it.wording.by)],
-        "replaced": [it.wording.text for it in replaced if corrects],
-        CLAIM: msgspec.to_builtins(
-            Wording(decision.target, topic, lens or "identity", text, by, corrects, reader.anima)
-        ),
-    }
+    decision.ends = [it.signal for it in replaced]
+    decision.outranks = [it.signal for it in replaceable if it not in replaced and by in ("person", it.wording.by)]
+    assert decision.statement
+    decision.statement.claim = Wording(decision.target, topic, lens or "identity", text, by, corrects, reader.anima)
+    decision.statement.replaced = [it.wording.text for it in replaced if corrects]
     return decision
 
 
 def _cleaned(reader: Reader, text: str, what: str, longest: int) -> str:
     if not 0 < len(text.strip()) <= longest:
         raise ElephasError(f"A {what} must have from 1 to {longest} characters.")
-    if kinds := secrets.kinds_in(text):
-        raise ElephasError(f"The {what} holds a secret ({', '.join(kinds)}), and memory is no place for one.")
+    refuse_secrets(text, what)
     return reader.redacted(text.strip().encode(errors="replace").decode())
 
 
@@ -179,16 +126,29 @@ def _public_topic(reader: Reader, anima: str, topic: str) -> str:
     return topic if reader.config.shares(anima) else "a private topic"
 
 
-def _withdrawal(reader: Reader, *, topic: str, how: Literal["forgets", "disputes"], reason: str, by: Actor) -> Decision:
-    statuses = (*STANDING, "superseded") if how == "forgets" else STANDING
+def forget(reader: Reader, topic: str, reason: str) -> Invalidation:
+    found = _to_withdraw(reader, topic, (*STANDING, "superseded"))
+    ended = [it.signal for it in found if it.status in STANDING]
+    decision = _withdrawal(reader, "Forgot", found, reason)
+    return replace(decision, forgets=[it.wording.id for it in found], ends=ended, ends_at=reader.now)
+
+
+def dispute(reader: Reader, topic: str, reason: str) -> Invalidation:
+    found = _to_withdraw(reader, topic, STANDING)
+    return replace(_withdrawal(reader, "Disputed", found, reason), disputes=[it.wording.id for it in found])
+
+
+def _to_withdraw(reader: Reader, topic: str, statuses: Collection[str]) -> list[Claim]:
     if not (found := [it for it in _under(reader, topic) if it.status in statuses]):
         raise NotFoundError(f"There is no claim about {topic!r}. `elephas claims` lists them.")
-    details: dict[str, object] = {how: [it.wording.id for it in found]}
-    if how == "forgets":
-        details |= {"at": reader.now, "ends": [it.signal for it in found if it.status in STANDING]}
+    return found
+
+
+def _withdrawal(reader: Reader, verb: str, found: list[Claim], reason: str) -> Invalidation:
     first, count = found[0].wording, f"{len(found)} claims" if found[1:] else "a claim"
-    verb = "Forgot" if how == "forgets" else "Disputed"
-    text = f"{verb} {count} about {_public_topic(reader, first.anima, first.topic)}"
-    reason = reason if reader.config.shares(first.anima) else ""
-    subjects = [it.signal for it in found]
-    return reader.decision("invalidate", by, first.id, text, reason=reason, subjects=subjects, details=details)
+    return Invalidation(
+        **reader.signature(reason if reader.config.shares(first.anima) else ""),
+        target=first.id,
+        description=f"{verb} {count} about {_public_topic(reader, first.anima, first.topic)}",
+        subjects=[it.signal for it in found],
+    )

@@ -10,32 +10,25 @@ from msgspec.structs import replace
 
 from elephas_dagster.common import clock
 from elephas_dagster.common.text import digest, fold
-from elephas_dagster.extraction import patterns
-from elephas_dagster.extraction.patterns import SPEAKER, Statement
-from elephas_dagster.facts.strength import Use
+from elephas_dagster.extraction.patterns import own_statements, slot
 from elephas_dagster.language import words
 from elephas_dagster.model.conversation import Claim, Event, EventType, Knowledge, Memory
-from elephas_dagster.model.ontology import STANCES, UNKNOWN_PREDICATE, Predicate
+from elephas_dagster.model.ontology import Predicate
+from elephas_dagster.store.events import LONGEST_READ
+from elephas_dagster.store.usage import Use
 
-LONGEST_READ = 20_000  # of one event, in characters
 SENTENCES, LONGEST_SENTENCE = 3, 240
 ALIKE, MOST_COMPARED = 0.8, 200
 LASTING_IMPORTANCE, LASTING_USES = 0.8, 3
 ARCHIVE_DAYS = 90
 MESSAGES = EventType.MESSAGE_IN, EventType.MESSAGE_OUT
 _USUAL_IMPORTANCE = {EventType.MESSAGE_IN: 0.5, EventType.MESSAGE_OUT: 0.35}
-# What the author only passes on: recalled memories, code, and quotations.
-_QUOTED = re.compile(r"<memory>.*?(?:</memory>|\Z)|```.*?(?:```|\Z)|^ *>[^\n]*|\"[^\"]*\"|“[^“”]*”", re.S | re.M)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 def conversation_of(event: Event, zone: tzinfo) -> str:
     """The id of its memory. Events with no session are gathered by day."""
     return "mem_" + digest(f"{event.anima_id}\0{event.session_id or clock.local_day(event.occurred_at, zone)}")
-
-
-def terms_of(event: Event) -> str:
-    return " ".join(words.index_terms(event.content[:LONGEST_READ]))
 
 
 def importance(event: Event) -> float:
@@ -92,20 +85,6 @@ def consolidated(memories: Iterable[Memory], uses: Mapping[str, Use], now: str) 
         lasting = it.importance >= LASTING_IMPORTANCE or use.hours + repeats[it.id] >= LASTING_USES
         faded = clock.days_between(max(it.ended_at, use.last), now) > ARCHIVE_DAYS
         yield replace(it, state="lasting" if lasting else "archived" if faded else "active", merged_into=None)
-
-
-def own_statements(text: str, registry: Mapping[str, Predicate]) -> Iterator[Statement]:
-    """What a text clearly says of its author."""
-    for it in patterns.statements(_QUOTED.sub("\n", text[:LONGEST_READ]), registry):
-        if it.subject == SPEAKER and registry[it.predicate].subject == "Person":
-            yield it
-
-
-def slot(predicate: str, value: str, registry: Mapping[str, Predicate]) -> tuple[str, str]:
-    """A later statement in the same slot replaces an earlier one."""
-    if registry.get(predicate, UNKNOWN_PREDICATE).one_at_a_time:
-        return predicate, ""
-    return STANCES[0] if predicate in STANCES else predicate, fold(value)
 
 
 def profile(known: Iterable[Knowledge], fallen: Collection[str], registry: Mapping[str, Predicate]) -> list[Knowledge]:

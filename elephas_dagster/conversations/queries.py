@@ -37,6 +37,11 @@ def knowledge(ledger: Ledger) -> list[Knowledge]:
     return ledger.rows(Knowledge, "SELECT * FROM knowledge ORDER BY rowid")
 
 
+def knowledge_after(ledger: Ledger, event_number: int) -> list[Knowledge]:
+    sql = "SELECT * FROM knowledge WHERE event IN (SELECT id FROM events WHERE n > ?) ORDER BY rowid"
+    return ledger.rows(Knowledge, sql, event_number) if event_number < ledger.get("learned", 0) else []
+
+
 def knows_anything(ledger: Ledger) -> bool:
     return bool(ledger.value("SELECT 1 FROM knowledge"))
 

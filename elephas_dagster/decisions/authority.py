@@ -11,11 +11,13 @@ from elephas_dagster.decisions import positions
 from elephas_dagster.decisions.positions import Gist, Position
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.model.conversation import CLAIM, Claim
+from elephas_dagster.model.decisions import Assertion, Ending, Promotion
 from elephas_dagster.model.ontology import OWNER
 from elephas_dagster.model.rows import Fact
-from elephas_dagster.pipeline.access import Reader
-from elephas_dagster.store import clusters, decisions, facts, listings
-from elephas_dagster.store.listings import FactFilter
+from elephas_dagster.model.validity import holds
+from elephas_dagster.store import clusters, decisions, fact_queries, facts
+from elephas_dagster.store.fact_queries import FactFilter
+from elephas_dagster.store.reader import Reader
 
 CONTRADICTS = "A person decided otherwise ({}), and an agent cannot override that."
 RESTATES = "A person has withdrawn that, and an agent cannot bring it back. Ask them."
@@ -28,8 +30,9 @@ class PersonsWord:
         self._reader, self._claims = reader, claims
         self._upheld, self._withdrawn = set[str](), set[str]()
         for decision in decisions.standing_by_person(reader.ledger):
-            (self._upheld if decision.kind in ("assert", "promote") else self._withdrawn).update(decision.subjects)
-            self._withdrawn.update(decision.details.get("ends", ()))
+            (self._upheld if isinstance(decision, Assertion | Promotion) else self._withdrawn).update(decision.subjects)
+            if isinstance(decision, Ending):
+                self._withdrawn.update(decision.ends)
 
     def upholds(self, fact: Fact) -> bool:
         return fact.status == "confirmed" and not self._upheld.isdisjoint(json.loads(fact.evidence))
@@ -74,7 +77,7 @@ class PersonsWord:
             position = positions.of_fact(fact.predicate, name, registry)
             if self.withdrew(fact):
                 denied.add(position)
-            elif (fact.valid_from or "") <= reader.now < (fact.valid_until or "~"):
+            elif holds(fact, reader.now):
                 held[position.matter][position.value] = f"the owner {fact.predicate.replace('_', ' ')} {name}"
         return dict(held), denied, denied_gists - held_gists
 
@@ -96,7 +99,7 @@ def check_assertion(
 ) -> None:
     """Refuse an agent's assertion of a fact that a person ended or rejected, or that a person's claim contradicts."""
     word = PersonsWord(reader, reader.claims())
-    known, _ = listings.facts(reader.ledger, FactFilter([subject], [predicate], ["confirmed", "rejected"]))
+    known = fact_queries.some(reader.ledger, FactFilter([subject], [predicate], ["confirmed", "rejected"]))
     same = [it for it in known if (it.object, it.literal) == value or (it.subject, None) == value]
     is_standing = any(it.status == "confirmed" and not it.valid_until for it in same)
     if not is_standing and any(word.withdrew(it) for it in same):

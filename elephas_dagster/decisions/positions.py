@@ -5,11 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from elephas_dagster.common.text import fold
-from elephas_dagster.conversations import memories
-from elephas_dagster.language import words
+from elephas_dagster.extraction import patterns
+from elephas_dagster.language import clauses, words
 from elephas_dagster.language.grammar import concepts, read
 from elephas_dagster.model.ontology import Predicate
-from elephas_dagster.retrieval import claim_support
 
 # How an agent may speak of the owner.
 _OWNER = concepts("user owner")
@@ -37,19 +36,19 @@ class Gist(NamedTuple):
 @lru_cache(1 << 14)
 def gists(text: str) -> tuple[Gist, ...]:
     found = []
-    for said in map(read, claim_support.clauses(text)):
-        subject = concepts(" ".join(claim_support.subject_of(said)[0])) - _OWNER
-        found.append(Gist(subject, said.concepts - _OWNER, said.negated, claim_support.is_past(said)))
+    for said in map(read, clauses.clauses(text)):
+        subject = concepts(" ".join(clauses.subject_of(said)[0])) - _OWNER
+        found.append(Gist(subject, said.concepts - _OWNER, said.negated, clauses.is_past(said)))
     return tuple(it for it in found if it.concepts)
 
 
 def of_fact(predicate: str, value: str, registry: Mapping[str, Predicate]) -> Position:
-    return Position(memories.slot(predicate, value, registry), (predicate, fold(value)))
+    return Position(patterns.slot(predicate, value, registry), (predicate, fold(value)))
 
 
 def of_text(text: str, registry: Mapping[str, Predicate]) -> set[Position]:
     """The facts that a text states, and for each clause about the present, its polarity and its numbers."""
-    found = {of_fact(it.predicate, it.object, registry) for it in memories.own_statements(text, registry)}
+    found = {of_fact(it.predicate, it.object, registry) for it in patterns.own_statements(text, registry)}
     for gist in gists(text):
         numbers = frozenset(filter(words.is_number, gist.concepts))
         if not gist.past:
@@ -61,4 +60,4 @@ def of_text(text: str, registry: Mapping[str, Predicate]) -> set[Position]:
 
 def is_equation(text: str) -> bool:
     """Whether it names the one thing that something is, as "My editor is Helix" does."""
-    return any(claim_support.subject_of(read(it))[1] == "is" for it in claim_support.clauses(text))
+    return any(clauses.subject_of(read(it))[1] == "is" for it in clauses.clauses(text))

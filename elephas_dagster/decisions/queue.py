@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from elephas_dagster.common.paths import Root, write_whole
-from elephas_dagster.model.rows import Decision
+from elephas_dagster.model.decisions import Decision, of_any_format
 
 
 @contextmanager
@@ -39,7 +39,7 @@ def files(root: Root) -> list[Path]:
 def read(path: Path) -> Decision | str:
     """The decision in a file, or else why there is none."""
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Decision)
+        return of_any_format(path.read_bytes())
     except (OSError, ValueError, RecursionError) as error:
         return str(getattr(error, "strerror", None) or error)
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from elephas_dagster.model.confidence import Verdict
-from elephas_dagster.model.rows import Cluster, Decision
+from elephas_dagster.model.decisions import Assertion, Decision, Ending, Invalidation, Rejection
+from elephas_dagster.model.rows import Cluster
 
 AUTHORITY = {"adoption": 0, "agent": 1, "person": 2}
 
@@ -15,11 +16,12 @@ class Rulings:
         self._verdicts: dict[str, tuple[int, Decision]] = {}
         self.ends: dict[str, str] = {}
         for rank, decision in enumerate(sorted(decisions, key=lambda decision: AUTHORITY[decision.actor])):
-            for key in decision.details.get("reopens", ()):
+            for key in decision.reopens if isinstance(decision, Assertion) else ():
                 self.ends.pop(key, None)
-            for key in (*decision.details.get("ends", ()), *decision.details.get("outranks", ())):
-                self.ends[key] = min(decision.details["at"], self.ends.get(key, "~"))
-            if decision.kind != "invalidate":
+            if isinstance(decision, Ending):
+                for key in decision.ends + decision.outranks:
+                    self.ends[key] = min(decision.ends_at, self.ends.get(key, "~"))
+            if not isinstance(decision, Invalidation):
                 self._verdicts.update(dict.fromkeys(decision.subjects, (rank, decision)))
 
     def __bool__(self) -> bool:
@@ -30,13 +32,15 @@ class Rulings:
         return self._verdicts.keys()
 
     def rejections(self) -> list[Decision]:
-        return [decision for _, decision in self._verdicts.values() if decision.kind == "reject"]
+        return [decision for _, decision in self._verdicts.values() if isinstance(decision, Rejection)]
 
     def on_cluster(self, cluster: Cluster, members: Iterable[str]) -> Decision | None:
         """The rejection of a record that was absorbed since is not the survivor's."""
         decided = [(key, self._verdicts[key][1]) for key in members]
         return self.on(
-            key for key, it in decided if it.kind != "reject" or key == cluster.anchor or it.target == cluster.id
+            key
+            for key, it in decided
+            if not isinstance(it, Rejection) or key == cluster.anchor or it.target == cluster.id
         )
 
     def on(self, ids: Iterable[str]) -> Decision | None:
@@ -47,6 +51,6 @@ class Rulings:
 def verdict(decision: Decision) -> Verdict:
     who = {"adoption": "in the adopted Chronicle", "agent": "by an agent", "person": "by a person"}[decision.actor]
     why = f"{who}: {decision.reason}" if decision.reason else who
-    if decision.kind == "reject":
+    if isinstance(decision, Rejection):
         return Verdict("rejected", f"rejected {why}")
-    return Verdict("confirmed", f"{'asserted' if decision.kind == 'assert' else 'promoted'} {why}")
+    return Verdict("confirmed", f"{'asserted' if isinstance(decision, Assertion) else 'promoted'} {why}")

@@ -1,18 +1,18 @@
 """Redaction of JSON: others' documents, whose keys may hold a name, and our own logs, whose keys never do."""
 
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from elephas_dagster.erasure.tombstones import ERASED, Tombstones
 from elephas_dagster.ingest.journals.envelope import FIELDS
 from elephas_dagster.model.conversation import Event
+from elephas_dagster.model.decisions import AnyDecision
 from elephas_dagster.model.ontology import Record, Signal
-from elephas_dagster.model.rows import Decision
 
 # Erasing a thing called "Event Time" must not change what a field means.
-_OUR_FIELDS = FIELDS.union(Signal._fields, *[it.__struct_fields__ for it in (Record, Event, Decision)])
+_OUR_FIELDS = FIELDS.union(Signal._fields, *[it.__struct_fields__ for it in (Record, Event, *get_args(AnyDecision))])
 _TOLD = ("description", "reason", "reasoning_summary", "entity_name")
 _SHORTEST_NUMBER = 100_000
 

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import msgspec
 from msgspec.structs import replace
 
+from elephas_dagster.config import Config
 from elephas_dagster.erasure.documents import redact_json, redact_value
 from elephas_dagster.erasure.forms import Reach, parts_of
 from elephas_dagster.erasure.tombstones import Tombstones, own_words
-from elephas_dagster.model.conversation import Event
+from elephas_dagster.model.conversation import Event, author_record
 from elephas_dagster.model.ontology import PREDICATES, TABLES, Record, Signal
 from elephas_dagster.normalize.traits import Traits, name_key, traits_of
 
@@ -95,9 +96,12 @@ class Sieve:
         )
 
 
-def sift_event(stones: Tombstones, event: Event, author_id: str, region: str) -> Event | None:
+def sift_event(stones: Tombstones, event: Event, config: Config) -> Event | None:
     """None if its author was erased, and else with any mention of the erased taken out."""
-    if event.author and _wrote(stones, event, event.author, author_id, region):
+    if not stones:
+        return event
+    author_id, _ = author_record(event.author, config.owner.name).stored()
+    if event.author and _wrote(stones, event, event.author, author_id, config.identity.phone_region):
         return None
     return replace(
         event,

@@ -14,7 +14,7 @@ from elephas_dagster.common.paths import Root, free_name, write_whole
 from elephas_dagster.erasure import removal, survivors
 from elephas_dagster.erasure.documents import redact_json, redact_value
 from elephas_dagster.erasure.tombstones import Tombstones
-from elephas_dagster.maintenance import archive
+from elephas_dagster.store import copies
 from elephas_dagster.store.context import Run
 from elephas_dagster.store.files import File
 
@@ -53,12 +53,12 @@ def apply(root: Root, stones: Tombstones, found: Mapping[Path, Lines], deleted: 
             _write(path, lines)
     mask_names(stones, [path for path in found if root.intake in path.parents])
     if listed := dict.fromkeys(map(stones.mask_path, registered(root))):
-        write_whole(archive.register(root), "".join(f"{json.dumps(path)}\n" for path in listed).encode())
+        write_whole(copies.register(root), "".join(f"{json.dumps(path)}\n" for path in listed).encode())
 
 
 def registered(root: Root) -> list[str]:
     """The paths of backups and exports, as they are stored."""
-    register = archive.register(root)
+    register = copies.register(root)
     return list(json_logs.entries(register.read_bytes(), [])) if register.exists() else []
 
 

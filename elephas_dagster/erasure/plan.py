@@ -10,13 +10,12 @@ from elephas_dagster.erasure.erasure_filter import name_marks
 from elephas_dagster.erasure.forms import Form, Reach
 from elephas_dagster.erasure.spelling import pieces, squeezed
 from elephas_dagster.erasure.tombstones import Tombstone, Tombstones, own_words, tombstone
-from elephas_dagster.graph.projection import decode_record
-from elephas_dagster.identity.summary import SPELLED
-from elephas_dagster.model.ontology import OWNER, OWNER_RECORD, TABLES, Record
+from elephas_dagster.model.ontology import OWNER, OWNER_RECORD, TABLES, Record, decode_record
 from elephas_dagster.model.rows import Cluster
 from elephas_dagster.normalize import names, values
 from elephas_dagster.normalize.traits import name_key, traits_of
 from elephas_dagster.store import clusters, decisions, signals
+from elephas_dagster.store.clusters import SPELLED
 from elephas_dagster.store.context import Run
 
 SHORTEST_IDENTIFIER = 6

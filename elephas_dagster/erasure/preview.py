@@ -1,7 +1,7 @@
-"""Erasure: the one exception to the rule that signals never change."""
+"""Shows what an erasure would remove, and what it cannot."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from elephas_dagster.common.paths import Root
@@ -15,12 +15,9 @@ from elephas_dagster.ingest import scan
 from elephas_dagster.lookup import search as lookup
 from elephas_dagster.lookup import views
 from elephas_dagster.lookup.views import NodeView
-from elephas_dagster.pipeline import action_journal, runner
-from elephas_dagster.pipeline.access import Reader, reading
-from elephas_dagster.store import clusters, listings
+from elephas_dagster.store import clusters, fact_queries
 from elephas_dagster.store.context import Run
-
-_COMMAND = "elephas.erase"
+from elephas_dagster.store.reader import Reader
 
 
 @dataclass(frozen=True)
@@ -40,22 +37,10 @@ class Erasure:
     done: bool = False
 
 
-def erase(root: Root, target: str, *, confirm: bool = False) -> Erasure:
-    """Remove one entity from all that Elephas stores. Without `confirm`, only say what would go."""
-    if not confirm:
-        with reading(root) as reader:
-            return _plan(Run(root, reader.config, reader.ledger, _COMMAND), target)[0]
-    with runner.writing(root, _COMMAND) as run:
-        runner.perform(run, runner.DERIVE)
-        found, stone = _plan(run, target)
-        removal.add_tombstone(root, stone)
-        runner.complete(run, runner.ERASE)
-        action_journal.note(run, "erasure", f"Erased one entity, with {found.signals} signals, at a person's request.")
-    return replace(found, done=True)
-
-
-def _plan(run: Run, name: str) -> tuple[Erasure, Tombstone]:
-    root, ledger, reader = run.root, run.ledger, Reader(run.root, run.config, run.ledger, run.now)
+def preview(reader: Reader, name: str) -> tuple[Erasure, Tombstone]:
+    """Find all that erasing an entity would change, and make the tombstone that would do it."""
+    root, ledger = reader.root, reader.ledger
+    run = Run(root, reader.config, ledger, "elephas.erase", now=reader.now)
     cluster = lookup.find(reader, name)
     target, stone, edits = plan.draw_up(run, cluster)
     namesakes = target.namesakes.union(clusters.of_candidates(ledger, edits.sieve.namesakes).values())
@@ -73,7 +58,7 @@ def _plan(run: Run, name: str) -> tuple[Erasure, Tombstone]:
     found = Erasure(
         node=views.node_view(reader, cluster),
         signals=len(target.evidence),
-        facts=listings.facts(ledger, listings.FactFilter([cluster.id]), 0)[1],
+        facts=fact_queries.count(ledger, fact_queries.FactFilter([cluster.id])),
         namesakes=views.node_views(reader, sorted(namesakes - going - {cluster.id})),
         also_going=views.node_views(reader, sorted(going - {cluster.id})),
         redacted=views.node_views(reader, sorted(redacted - going)),

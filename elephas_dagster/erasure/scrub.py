@@ -7,14 +7,12 @@ from pathlib import Path
 import msgspec
 
 from elephas_dagster.common.paths import Root
-from elephas_dagster.conversations import memories, stage
 from elephas_dagster.erasure import dagster_events, own_files, removal, survivors
 from elephas_dagster.erasure.documents import differences, redact_log
-from elephas_dagster.erasure.erasure_filter import Sieve
+from elephas_dagster.erasure.erasure_filter import Sieve, sift_event
 from elephas_dagster.erasure.tombstones import Tombstones
-from elephas_dagster.model.conversation import Event
+from elephas_dagster.model.conversation import Event, author_record
 from elephas_dagster.model.ontology import OWNER, Signal
-from elephas_dagster.retrieval import vectors
 from elephas_dagster.store import events, signals
 from elephas_dagster.store.context import Change, Run
 from elephas_dagster.store.ledger import Ledger
@@ -84,9 +82,10 @@ def _changed_events(run: Run, stones: Tombstones) -> Iterator[tuple[Event, Event
     # There will be an owner again, whose words stay.
     owner_until = stones.erased_at(OWNER)
     for event in events.between(run.ledger, 0, events.newest(run.ledger)):
-        if event.occurred_at <= owner_until and event.is_from_user and stage.is_owners(run, event):
+        is_owners = event.is_from_user and author_record(event.author, run.config.owner.name).owner
+        if is_owners and event.occurred_at <= owner_until:
             yield event, None
-        elif (kept := stage.sifted(run, event, stones)) != event:
+        elif (kept := sift_event(stones, event, run.config)) != event:
             yield event, kept
 
 
@@ -149,10 +148,10 @@ def _rewrite_events(ledger: Ledger, edits: Edits) -> None:
     """The stages then make memories and vectors anew."""
     redacted = [kept for _, kept in edits.events if kept]
     for event in redacted:
-        events.rewrite(ledger, memories.terms_of(event), event)
+        events.rewrite(ledger, events.terms_of(event), event)
     changed = [event.id for event in redacted] + [str(cell.key) for cell in edits.cells if cell.table == "claims"]
     events.forget(ledger, [event.id for event, kept in edits.events if not kept], changed)
-    vectors.start_over(ledger)
+    events.start_over(ledger)
 
 
 def finish(run: Run) -> Change:

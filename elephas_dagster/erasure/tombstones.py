@@ -8,12 +8,13 @@ from itertools import accumulate, pairwise
 
 from msgspec import Struct
 
+from elephas_dagster.common.paths import SKILL
 from elephas_dagster.common.text import UNSPACED, fold
 from elephas_dagster.erasure.cues import Hit
 from elephas_dagster.erasure.forms import Form, Reach, parts_of
 from elephas_dagster.erasure.spelling import RUN, WIDEST_GAP, Piece, origins, pieces, pieces_of_run, squeezed, unescaped
 from elephas_dagster.erasure.vocabulary import WORD_NAMES
-from elephas_dagster.model.ontology import SKILL, Record
+from elephas_dagster.model.ontology import Record
 
 ERASED = "[erased]"
 SHORTEST_INNER, LONGEST_WORD = 6, 64

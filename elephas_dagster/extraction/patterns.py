@@ -1,8 +1,12 @@
 """Drafts of facts from plain statements. Only clear ones count: no questions, doubts, denials or hearsay."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
+
+from elephas_dagster.common.text import fold
+from elephas_dagster.model.ontology import STANCES, UNKNOWN_PREDICATE, Predicate
+from elephas_dagster.store.events import LONGEST_READ
 
 SPEAKER = "I"
 LONGEST_SENTENCE = 400
@@ -120,3 +124,21 @@ def _statement(clause: str, sentence: str, explicit: re.Match[str] | None) -> St
         if value and short and not vague and not found["subject"].lower().startswith("my "):
             return Statement(subject, predicate, value.strip("`'\""), sentence)
     return None
+
+
+# What the author only passes on: recalled memories, code, and quotations.
+_QUOTED = re.compile(r"<memory>.*?(?:</memory>|\Z)|```.*?(?:```|\Z)|^ *>[^\n]*|\"[^\"]*\"|“[^“”]*”", re.S | re.M)
+
+
+def own_statements(text: str, registry: Mapping[str, Predicate]) -> Iterator[Statement]:
+    """What a text clearly says of its author."""
+    for it in statements(_QUOTED.sub("\n", text[:LONGEST_READ]), registry):
+        if it.subject == SPEAKER and registry[it.predicate].subject == "Person":
+            yield it
+
+
+def slot(predicate: str, value: str, registry: Mapping[str, Predicate]) -> tuple[str, str]:
+    """A later statement in the same slot replaces an earlier one."""
+    if registry.get(predicate, UNKNOWN_PREDICATE).one_at_a_time:
+        return predicate, ""
+    return STANCES[0] if predicate in STANCES else predicate, fold(value)

@@ -2,7 +2,8 @@
 
 from elephas_dagster.decisions.rulings import verdict
 from elephas_dagster.model.confidence import Policy, Tally, Verdict
-from elephas_dagster.model.rows import Cluster, Decision, Node
+from elephas_dagster.model.decisions import Decision
+from elephas_dagster.model.rows import Cluster, Node
 
 
 def judged(cluster: Cluster, evidence: Tally, ruling: Decision | None, old: Node | None, policy: Policy) -> Node:

@@ -1,18 +1,20 @@
 """The `facts` stage: it promotes clusters to nodes, and the links between them to facts."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from elephas_dagster.decisions.rulings import Rulings
 from elephas_dagster.facts.links import FactMaker, between_clusters, fact_id, retired
 from elephas_dagster.facts.nodes import judged
 from elephas_dagster.model.confidence import Policy, decode_tally
+from elephas_dagster.model.decisions import Assertion, Invalidation, Promotion, Rejection
 from elephas_dagster.model.ontology import TIERS, Depth, Json
 from elephas_dagster.model.rows import Fact, Node
-from elephas_dagster.pipeline import invariants
 from elephas_dagster.store import clusters, decisions
 from elephas_dagster.store import facts as stored
 from elephas_dagster.store.context import PREVIEW, Change, Run
 from elephas_dagster.store.ledger import Ids, encode
+from elephas_dagster.store.reader import Reader
 
 CLUSTERS_AT_ONCE = 50_000
 
@@ -21,7 +23,7 @@ def facts(run: Run) -> Change:
     ledger, policy = run.ledger, Policy.at(run.depth, run.now)
     shown, before = list[Fact](), run.counters["facts_judged_anew"]
     with ledger.transaction():
-        rulings = Rulings(decisions.standing(ledger, "promote", "reject", "assert", "invalidate"))
+        rulings = Rulings(decisions.standing(ledger, Promotion, Rejection, Assertion, Invalidation))
         everything = ledger.changed("predicates", encode(run.config.predicates)) or run.everything
         marked, moved, subjects, after = *map(ledger.take, ("nodes", "links", "subjects")), ledger.get("linked", 0)
         if everything or not after or marked is None or moved is None or subjects is None:
@@ -38,7 +40,7 @@ def facts(run: Run) -> Change:
             _facts(run, subjects | _subjects(run, after, moved), policy, rulings, shown)
         ledger.set("linked", ledger.get("clustered", 0))
         # The graph shows the employer and the city that hold, which the mere passing of time can change.
-        if run.depth == Depth.DEEP and invariants.any_turning(ledger, ledger.get("last_deep", ""), run.now):
+        if run.depth == Depth.DEEP and stored.any_turning(ledger, ledger.get("last_deep", ""), run.now):
             ledger.touch()
         if ledger.changed(f"last_{run.depth.name.lower()}", run.now):
             cycles = f"cycles_{run.depth.name.lower()}"
@@ -145,3 +147,22 @@ def _report(run: Run, nodes: list[Node], shown: list[Fact]) -> list[Json]:
         text = f"{known[fact.subject].name} {fact.predicate} {known[fact.object].name if fact.object else fact.literal}"
         preview.append({"id": fact.id, "fact": text, "why": fact.reason})
     return preview
+
+
+def facts_due(reader: Reader) -> Iterator[str]:
+    if reader.ledger.get("linked", 0) != reader.ledger.get("clustered", 0):
+        yield "clusters wait to be judged"
+
+
+def ripening(reader: Reader) -> Iterator[str]:
+    before = Policy.at(Depth.SCHEDULED, reader.now).ripe_before
+    if stored.ripe_nodes(reader.ledger, before) or stored.ripe_subjects(reader.ledger, before):
+        yield "evidence of medium confidence is a day old"
+
+
+def ageing(reader: Reader) -> Iterator[str]:
+    if last := reader.ledger.get("last_deep"):
+        if stored.any_fading(reader.ledger, *[Policy.at(Depth.DEEP, time).faded_before for time in (last, reader.now)]):
+            yield "weak candidates are old enough to archive"
+        if stored.any_turning(reader.ledger, last, reader.now):
+            yield "a fact began or ceased to hold"

@@ -3,15 +3,11 @@
 from typing import NamedTuple
 
 from elephas_dagster.common import clock
+from elephas_dagster.store.usage import Use
 
 # Each tier's half-life in days, and how often something must be seen or used to reach it.
 TIERS = {"fast": (0.5, 1), "medium": (4, 2), "slow": (28, 4), "glacial": (240, 8)}
 ASSERTED_AS = TIERS["slow"][1]
-
-
-class Use(NamedTuple):
-    hours: int = 0  # in how many different hours it was retrieved
-    last: str = ""
 
 
 class Strength(NamedTuple):

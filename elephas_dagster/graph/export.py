@@ -11,10 +11,10 @@ from xml.sax.saxutils import escape
 
 import msgspec
 
+from elephas_dagster.common.paths import new_file
 from elephas_dagster.graph import projection
 from elephas_dagster.graph import schema as graph
 from elephas_dagster.graph.projection import Row
-from elephas_dagster.maintenance.archive import new_file
 from elephas_dagster.store.ledger import Ledger
 
 _ENDS = ["from_table", "to_table", "from_id", "to_id"]

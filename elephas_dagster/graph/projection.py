@@ -5,18 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-import msgspec
-
 from elephas_dagster.common import clock
+from elephas_dagster.common.paths import SKILL
 from elephas_dagster.graph.schema import KNOWLEDGE
-from elephas_dagster.model.ontology import SKILL, TABLES, TIERS, Json, Record
+from elephas_dagster.model.ontology import TABLES, TIERS, Json, Record
 from elephas_dagster.store import profiles_at
+from elephas_dagster.store.clusters import merge_histories, possible_matches
 from elephas_dagster.store.files import PATH
-from elephas_dagster.store.ledger import Ids, Ledger, among, encode
+from elephas_dagster.store.ledger import Ledger, encode
 
 ROWS_AT_ONCE = 20_000
 Row = Sequence[str | None]
-decode_record = msgspec.json.Decoder(Record).decode
+# The list in a Signal's `provenance`: its file, and then columns of the ledger.
+PROVENANCE = """file run_id kind confidence counts subject supports predicate object literal event_time valid_from
+    valid_until withdrawn_at""".split()
 _ATTRIBUTES = ("org", "occupation", "city", "address", "birth_date")
 
 
@@ -25,6 +27,7 @@ def _case(column: str, words: dict[Any, str]) -> str:
 
 
 _TIER, _TABLE = _case("tier", TIERS), _case("type", TABLES)
+_SHARED = "id NOT IN (SELECT signal FROM private_claims)"
 _TIMED = f"predicate, facts.evidence, {_TIER}, event_time, record_time, valid_from, valid_until"
 
 
@@ -50,6 +53,7 @@ def batches(ledger: Ledger) -> Iterator[Batch]:
     sql = f"SELECT subject, object, {_TIMED}, id FROM facts WHERE status = 'confirmed' AND object IS NOT NULL"
     yield from _by_ends("Relates", ledger.execute(sql), live)
     sql = f"SELECT id, subject, literal, {_TIMED} FROM facts WHERE status = 'confirmed' AND object IS NULL"
+    sql += " AND id NOT IN (SELECT id FROM private_claims)"
     yield Batch("Fact", ledger.execute(sql))
     sql = f"SELECT id, type, {_TIER}, support, description, created_at, details FROM inferences"
     yield Batch("Inference", ledger.execute(sql))
@@ -63,22 +67,22 @@ def _signals(ledger: Ledger) -> Iterable[Row]:
     return ledger.execute(
         f"""SELECT id, signals.skill, signals.source_type, journal_type, payload, relevance, seen_at,
                    iif(signals.n <= ?, 'consumed', 'active'),
-                   json_array({PATH}, run_id, kind, confidence, counts, subject, supports,
-                              predicate, object, literal, event_time, valid_from, valid_until, withdrawn_at)
-            FROM signals LEFT JOIN files ON files.n = file""",
+                   json_array({PATH}, {", ".join(PROVENANCE[1:])})
+            FROM signals LEFT JOIN files ON files.n = file WHERE {_SHARED}""",
         ledger.get("scored", 0),
     )
 
 
 def _supports(ledger: Ledger) -> Iterable[Row]:
-    return ledger.execute("SELECT id, candidate FROM supports WHERE n <= ?", ledger.get("scored", 0))
+    return ledger.execute(f"SELECT id, candidate FROM supports WHERE n <= ? AND {_SHARED}", ledger.get("scored", 0))
 
 
 def _candidates(ledger: Ledger, matches: dict[str, list[str]]) -> Iterator[Row]:
     rows = ledger.execute(
         f"""WITH supporting AS (
                 SELECT candidate AS id, json_group_array(id) AS signals
-                FROM (SELECT candidate, id FROM supports WHERE +n <= ? ORDER BY +candidate, n) GROUP BY candidate
+                FROM (SELECT candidate, id FROM supports WHERE +n <= ? AND {_SHARED} ORDER BY +candidate, n)
+                GROUP BY candidate
             )
             SELECT candidates.id, {_case("json_extract(body, '$.type')", TABLES)}, body,
                    coalesce(supporting.signals, '[]'), coalesce({_TIER}, 'low'),
@@ -99,35 +103,6 @@ def _candidates(ledger: Ledger, matches: dict[str, list[str]]) -> Iterator[Row]:
                   nullif(json_extract(body, '$.resolved_at'), ''), 'adopted as ' || target, cluster, '[]'
            FROM former JOIN members ON candidate = target WHERE kind = 'candidate'"""
     )
-
-
-def possible_matches(ledger: Ledger) -> dict[str, list[str]]:
-    found = defaultdict(list)
-    for a, b in ledger.execute("SELECT a, b FROM open_reviews ORDER BY score DESC, a, b"):
-        found[a].append(b)
-        found[b].append(a)
-    return found
-
-
-def merge_histories(ledger: Ledger, ids: Ids) -> dict[str, list[Json]]:
-    """An absorbed cluster is listed by its id, and any other record by its candidate's."""
-    absorbed = dict(
-        ledger.execute(
-            f"SELECT anchor, id FROM clusters WHERE merged_into NOT NULL AND {among('merged_into', ids)}", ids
-        )
-    )
-    found = defaultdict(list)
-    sql = f"SELECT * FROM members WHERE {among('cluster', ids)} AND reason IS NOT NULL"
-    for candidate, cluster, reason, at, by in ledger.execute(sql, ids):
-        merged = absorbed.get(candidate, candidate)
-        found[cluster].append({"merged_id": merged, "merged_at": at, "merged_by": by, "reason": reason})
-    sql = f"""SELECT id, cluster, body FROM former JOIN members ON candidate = target
-              WHERE kind = 'merge' AND {among("cluster", ids)}"""
-    for merged, cluster, body in ledger.execute(sql, ids):
-        found[cluster].append({"merged_id": merged, **msgspec.json.decode(body)})
-    for history in found.values():
-        history.sort(key=lambda merge: merge["merged_at"])
-    return found
 
 
 def _nodes(ledger: Ledger, table: str, matches: dict[str, list[str]], live: dict[str, str]) -> Iterator[Row]:
@@ -187,6 +162,7 @@ def _lasting(ledger: Ledger) -> Iterator[Row]:
     yield "build", "build", encode({"ledger_id": ledger.get("ledger_id"), "revision": ledger.get("revision", 0)})
     yield from ledger.execute(
         """SELECT id, 'decision', json_set(body, '$.revoked_by', revoked_by, '$.n', n) FROM decisions
+               WHERE id NOT IN (SELECT id FROM private_decisions)
            UNION ALL SELECT id, 'former', json_array(id, kind, target, body) FROM former
            UNION ALL SELECT id, 'cluster', json_array(id, anchor, type, name, profile, '', '', created_at, merged_into,
                                                       merged_at, sides, record_time)

@@ -16,9 +16,8 @@ from elephas_dagster.common.paths import Root, sync
 from elephas_dagster.common.workers import Worker
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.graph import projection, schema
+from elephas_dagster.store.context import HeadStart
 from elephas_dagster.store.ledger import Ledger, encode
-
-HeadStart = tuple[Path, Future[dict[str, int]]]  # a graph file, and its counts once it is begun
 
 # What LadybugDB may use. It holds all the edges of one load, and all the keys of a table.
 LEAST_MEMORY, MEMORY_AN_EDGE, MEMORY_A_KEY = 1 << 30, 1200, 320

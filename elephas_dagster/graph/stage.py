@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from elephas_dagster.graph import publisher
 from elephas_dagster.store import signals
 from elephas_dagster.store.context import Change, Run
+from elephas_dagster.store.reader import Reader
 
 HEAD_START_FROM = 50_000  # signals; for fewer, starting a process costs more than it saves
 
@@ -33,3 +34,8 @@ def chronicle(run: Run) -> Change:
     after = publisher.published_counts(run.ledger)
     preview = [{"table": table, "rows": count, "change": count - before[table]} for table, count in after.items()]
     return Change(sum(abs(count - before[table]) for table, count in after.items()), preview)
+
+
+def chronicle_due(reader: Reader) -> Iterator[str]:
+    if not publisher.is_current(reader.root, reader.ledger):
+        yield "Chronicle is out of date"

@@ -1,15 +1,16 @@
 """The `candidates` stage: one candidate for each distinct record, with a tally of its evidence."""
 
+from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
-from elephas_dagster.graph.projection import decode_record
 from elephas_dagster.model.confidence import Tally, decode_tally, tally
-from elephas_dagster.model.ontology import TIERS
+from elephas_dagster.model.ontology import TIERS, decode_record
 from elephas_dagster.model.rows import Candidate
 from elephas_dagster.store import clusters, signals
 from elephas_dagster.store.context import PREVIEW, Change, Run
 from elephas_dagster.store.ledger import encode
+from elephas_dagster.store.reader import Reader
 
 NO_EVIDENCE = encode(Tally())
 
@@ -47,3 +48,8 @@ def candidates(run: Run) -> Change:
         for it, seen in [(decode_record(records[row.id]), decode_tally(row.evidence))]
     ]
     return Change(len(changed), preview)
+
+
+def candidates_due(reader: Reader) -> Iterator[str]:
+    if signals.newest(reader.ledger) != reader.ledger.get("scored", 0):
+        yield "signals wait to be scored"

@@ -9,13 +9,12 @@ from msgspec.structs import replace
 from elephas_dagster.common.paths import Root
 from elephas_dagster.config import Config
 from elephas_dagster.decisions.rulings import Rulings
-from elephas_dagster.graph.projection import decode_record
 from elephas_dagster.identity import weave
 from elephas_dagster.identity.evidence import Match
 from elephas_dagster.identity.groups import LARGEST_BLOCK, Join
 from elephas_dagster.identity.resolver import Background, Resolver
-from elephas_dagster.ingest import revisions
-from elephas_dagster.model.ontology import OWNER, OWNER_RECORD
+from elephas_dagster.model.decisions import Distinct, Merge, Promotion, Rejection, Unmerge
+from elephas_dagster.model.ontology import OWNER, OWNER_RECORD, decode_record
 from elephas_dagster.model.rows import Cluster
 from elephas_dagster.normalize import values
 from elephas_dagster.normalize.traits import CITY, EMPLOYER, Traits, blocks, counted, traits_of
@@ -49,7 +48,7 @@ class Matching:
         self.traits: dict[str, Traits] = {}
         self.sightings: dict[str, int] = {}  # of the candidates, which are the records that the ledger has
         self.settled: dict[str, str] = {}
-        self.withdrawn = revisions.withdrawn_candidates(ledger)
+        self.withdrawn = signals.withdrawn_candidates(ledger)
         self._load(fresh if fresh is None else {*fresh, *self.regrouped})
         outsiders = {WEAVE + key: traits_of(record, self.region) for key, record in weave.people(root).items()}
         self.traits |= outsiders if fresh is None else self._load_neighbours({OWNER, *context}, outsiders)
@@ -57,14 +56,14 @@ class Matching:
         self.owner = replace(OWNER_RECORD, name=config.owner.name, identifiers=owned)
         self.traits[OWNER_CANDIDATE] = traits_of(self.owner, self.region)
 
-        self.merges = decisions.standing(ledger, "merge")
-        self.rejections = Rulings(decisions.standing(ledger, "promote", "reject")).rejections()
+        self.merges = decisions.standing(ledger, Merge)
+        self.rejections = Rulings(decisions.standing(ledger, Promotion, Rejection)).rejections()
         together = [
             Join(merge.subjects[0], other, merge.reason or "merged by a decision", merge.actor)
             for merge in self.merges
             for other in merge.others
         ]
-        apart = [(split.subjects, split.others) for split in decisions.standing(ledger, "unmerge", "distinct")]
+        apart = [(split.subjects, split.others) for split in decisions.standing(ledger, Unmerge, Distinct)]
         # A challenger's run counts for nothing, so it must not bridge two records either.
         joined = {end for join in together for end in join[:2]} | {OWNER_CANDIDATE} | self.withdrawn
         self.inert = {key: self.traits.pop(key) for key, n in self.sightings.items() if not n and key not in joined}

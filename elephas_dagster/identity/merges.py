@@ -1,20 +1,23 @@
 """Reviews of possible matches, and the decisions that join or part records."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, NamedTuple
 
-from elephas_dagster.common.paths import Root
 from elephas_dagster.common.text import fold
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.graph.projection import decode_record
 from elephas_dagster.lookup import search, views
 from elephas_dagster.lookup.views import NodeView, Page
-from elephas_dagster.model.ontology import OWNER, TABLES, Actor
-from elephas_dagster.model.rows import Cluster, Decision
+from elephas_dagster.model.decisions import Decision, Distinct, Flag, Merge, Unmerge
+from elephas_dagster.model.ontology import OWNER, TABLES, decode_record
+from elephas_dagster.model.rows import Cluster
 from elephas_dagster.normalize.traits import traits_of
-from elephas_dagster.pipeline.access import Outcome, Reader, decide, reading
 from elephas_dagster.store import clusters, signals
+from elephas_dagster.store.reader import Reader
+
+Result = Literal["merged", "flagged", "apart", "same"]
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,13 @@ class Pair:
     evidence: list[Weight]
 
 
-@dataclass(frozen=True)
-class Resolution:
+class Verdict(NamedTuple):
+    """What the thresholds make of a pair, and how to draw up the decision that follows, if one does."""
+
     pair: Pair
-    result: Literal["merged", "flagged", "apart", "same"]
+    result: Result
     reason: str
-    outcome: Outcome | None = None
+    plan: Callable[[Reader], Decision] | None = None
 
 
 class Part(NamedTuple):
@@ -51,94 +55,87 @@ class Part(NamedTuple):
     absorbed: bool = False
 
 
-def reviews(root: Root, about: str | None = None, limit: int = 100, offset: int = 0) -> Page[Pair]:
+def reviews(reader: Reader, about: str | None = None, limit: int = 100, offset: int = 0) -> Page[Pair]:
     """The open pairs, the most useful first."""
-    with reading(root) as reader:
-        ids = [search.find(reader, about).id] if about else None
-        rows = clusters.open_reviews(reader.ledger, ids, limit, offset)
-        nodes = {it.id: it for it in views.node_views(reader, [end for row in rows for end in (row.a, row.b)])}
-        pairs = []
-        for row in rows:
-            # The better known comes first, as the one to keep.
-            a, b = sorted((nodes[row.a], nodes[row.b]), key=lambda it: (it.id != OWNER, -it.signals))
-            pairs.append(Pair(a, b, row.score, [Weight(*weight) for weight in json.loads(row.evidence)]))
-        return Page(pairs, clusters.count_open_reviews(reader.ledger, ids))
+    ids = [search.find(reader, about).id] if about else None
+    rows = clusters.open_reviews(reader.ledger, ids, limit, offset)
+    nodes = {it.id: it for it in views.node_views(reader, [end for row in rows for end in (row.a, row.b)])}
+    pairs = []
+    for row in rows:
+        # The better known comes first, as the one to keep.
+        a, b = sorted((nodes[row.a], nodes[row.b]), key=lambda it: (it.id != OWNER, -it.signals))
+        pairs.append(Pair(a, b, row.score, [Weight(*weight) for weight in json.loads(row.evidence)]))
+    return Page(pairs, clusters.count_open_reviews(reader.ledger, ids))
 
 
-def resolve(root: Root, a: str, b: str, *, by: Actor = "person") -> Resolution:
-    """Score a pair, and merge it or put it up for review if the thresholds say so."""
+def weigh(reader: Reader, a: str, b: str) -> Verdict:
+    """Score a pair, and say what the thresholds make of it."""
     from elephas_dagster.identity.matching import compared
 
-    with reading(root) as reader:
-        first, second = search.find(reader, a), search.find(reader, b)
-        nodes = views.node_view(reader, first), views.node_view(reader, second)
-        if first.id == second.id:
-            return Resolution(Pair(*nodes, 1.0, []), "same", "They are already one. `elephas why` shows each merge.")
-        match, ambiguous = compared(root, reader.config, reader.ledger, first, second)
-        is_open = any(second.id in (row.a, row.b) for row in clusters.reviews(reader.ledger, [first.id]))
-        settings = reader.config.identity
-    weights = [Weight(name, round(bits, 2)) for name, bits in match.evidence]
-    pair = Pair(*nodes, round(match.score, 4), weights)
-    if match.score >= settings.auto_merge_threshold and not ambiguous:
-        outcome = merge(root, first.id, second.id, match.reason, by=by)
-        return Resolution(pair, "merged", f"The score reaches {settings.auto_merge_threshold}.", outcome)
-    if match.score < settings.flag_review_threshold:
-        below = f"The score is below {settings.flag_review_threshold}."
-        return Resolution(pair, "apart", f"They cannot be one: {match.conflict}." if match.conflict else below)
-
-    def flag(reader: Reader) -> Decision:
-        text = f"Asked for a review of {first.name} and {second.name}"
-        return reader.decision("flag", by, first.id, text, subjects=[first.anchor], others=[second.anchor])
-
-    reason = "Another record fits as well." if ambiguous else f"The score is below {settings.auto_merge_threshold}."
-    return Resolution(pair, "flagged", reason, None if is_open else decide(root, "elephas.identity.resolve", flag))
+    first, second = search.find(reader, a), search.find(reader, b)
+    nodes = views.node_view(reader, first), views.node_view(reader, second)
+    if first.id == second.id:
+        return Verdict(Pair(*nodes, 1.0, []), "same", "They are already one. `elephas why` shows each merge.")
+    match, ambiguous = compared(reader.root, reader.config, reader.ledger, first, second)
+    pair = Pair(*nodes, round(match.score, 4), [Weight(name, round(bits, 2)) for name, bits in match.evidence])
+    merge_from, flag_from = reader.config.identity.auto_merge_threshold, reader.config.identity.flag_review_threshold
+    if match.score >= merge_from and not ambiguous:
+        plan = partial(merge, keep=first.id, other=second.id, reason=match.reason)
+        return Verdict(pair, "merged", f"The score reaches {merge_from}.", plan)
+    if match.score < flag_from:
+        below = f"The score is below {flag_from}."
+        return Verdict(pair, "apart", f"They cannot be one: {match.conflict}." if match.conflict else below)
+    is_open = any(second.id in (row.a, row.b) for row in clusters.reviews(reader.ledger, [first.id]))
+    reason = "Another record fits as well." if ambiguous else f"The score is below {merge_from}."
+    return Verdict(pair, "flagged", reason, None if is_open else partial(_flag, a=first, b=second))
 
 
-def merge(
-    root: Root, keep: str, other: str, reason: str = "", *, by: Actor = "person", publish: bool = True
-) -> Outcome:
+def _flag(reader: Reader, a: Cluster, b: Cluster) -> Flag:
+    text = f"Asked for a review of {a.name} and {b.name}"
+    return Flag(**reader.signature(), target=a.id, description=text, subjects=[a.anchor], others=[b.anchor])
+
+
+def merge(reader: Reader, keep: str, other: str, reason: str = "") -> Decision:
     """Make two records one. `keep` keeps its id and name, and the other's lead to it."""
-
-    def plan(reader: Reader) -> Decision:
-        a, b = search.find(reader, keep), search.find(reader, other)
-        if a.id == b.id:
-            raise ElephasError(f"{keep!r} and {other!r} are already one: {a.id}.")
-        if TABLES[a.type] != TABLES[b.type] and not any(decode_record(it.profile).guessed for it in (a, b)):
-            raise ElephasError(f"{a.name} ({a.type}) and {b.name} ({b.type}) are different kinds of thing.")
-        a, b = (b, a) if b.id == OWNER else (a, b)
-        sides = [[member.candidate for member in clusters.members(reader.ledger, [it.id])] for it in (a, b)]
-        details = {"name": a.name, "other": b.id, "sides": sides}
-        text = f"Merged {b.name} into {a.name}" if a.name != b.name else f"Merged two records of {a.name}"
-        return reader.decision(
-            "merge", by, a.id, text, reason=reason, subjects=[a.anchor], others=[b.anchor], details=details
-        )
-
-    return decide(root, "elephas.identity.merge", plan, publish=publish)
-
-
-def unmerge(root: Root, other: str, reason: str = "", *, by: Actor = "person", publish: bool = True) -> Outcome:
-    """Take a record back out of the one that it was merged into, by a pass or by a decision, for good."""
-    return decide(root, "elephas.identity.unmerge", lambda r: _split(r, _part(r, other), reason, by), publish=publish)
+    a, b = search.find(reader, keep), search.find(reader, other)
+    if a.id == b.id:
+        raise ElephasError(f"{keep!r} and {other!r} are already one: {a.id}.")
+    if TABLES[a.type] != TABLES[b.type] and not any(decode_record(it.profile).guessed for it in (a, b)):
+        raise ElephasError(f"{a.name} ({a.type}) and {b.name} ({b.type}) are different kinds of thing.")
+    a, b = (b, a) if b.id == OWNER else (a, b)
+    sides = [[member.candidate for member in clusters.members(reader.ledger, [it.id])] for it in (a, b)]
+    text = f"Merged {b.name} into {a.name}" if a.name != b.name else f"Merged two records of {a.name}"
+    return Merge(
+        **reader.signature(reason),
+        target=a.id,
+        description=text,
+        subjects=[a.anchor],
+        others=[b.anchor],
+        name=a.name,
+        other=b.id,
+        sides=sides,
+    )
 
 
-def distinct(root: Root, a: str, b: str, reason: str = "", *, by: Actor = "person", publish: bool = True) -> Outcome:
+def unmerge(reader: Reader, other: str, reason: str = "") -> Decision:
+    """Take a record back out of the one that it was merged into."""
+    return _split(reader, _part(reader, other), reason)
+
+
+def distinct(reader: Reader, a: str, b: str, reason: str = "") -> Decision:
     """Say that two records are not the same, which also parts them if they were merged."""
-
-    def plan(reader: Reader) -> Decision:
-        first, second = _part(reader, a), _part(reader, b)
-        if first.cluster.id == second.cluster.id:
-            if first.members == second.members:
-                raise ElephasError(f"{a!r} and {b!r} are the same record.")
-            stays = second.cluster.anchor in second.members and first.rest
-            return _split(reader, first if stays or not second.rest else second, reason, by)
-        ours, theirs = (it.members if it.absorbed else it.members + it.rest for it in (first, second))
-        text = f"Kept {first.name} and {second.name} apart"
-        return reader.decision("distinct", by, first.cluster.id, text, reason=reason, subjects=ours, others=theirs)
-
-    return decide(root, "elephas.identity.distinct", plan, publish=publish)
+    first, second = _part(reader, a), _part(reader, b)
+    if first.cluster.id == second.cluster.id:
+        if first.members == second.members:
+            raise ElephasError(f"{a!r} and {b!r} are the same record.")
+        stays = second.cluster.anchor in second.members and first.rest
+        return _split(reader, first if stays or not second.rest else second, reason)
+    ours, theirs = (it.members if it.absorbed else it.members + it.rest for it in (first, second))
+    text = f"Kept {first.name} and {second.name} apart"
+    return Distinct(**reader.signature(reason), target=first.cluster.id, description=text, subjects=ours, others=theirs)
 
 
-def _split(reader: Reader, part: Part, reason: str, by: Actor) -> Decision:
+def _split(reader: Reader, part: Part, reason: str) -> Decision:
     cluster, members = part.cluster, clusters.members(reader.ledger, [part.cluster.id])
     if len(members) < 2:
         raise ElephasError(f"{cluster.name} is a single record: nothing was merged into it.")
@@ -147,15 +144,20 @@ def _split(reader: Reader, part: Part, reason: str, by: Actor) -> Decision:
         joined = [member.candidate for member in members if member.reason]
         choices = [(it.id, it.profile) for it in absorbed] or signals.records(reader.ledger, joined).items()
         if len(listed := list(choices)) == 1:
-            return _split(reader, _part(reader, listed[0][0]), reason, by)
+            return _split(reader, _part(reader, listed[0][0]), reason)
         raise search.ambiguous(reader, f"A record merged into {cluster.name}", listed)
     leaving = part.rest if cluster.anchor in part.members else part.members
     ties = [member for member in members if member.candidate in leaving]
     automatic = all(member.joined_by == "auto" for member in ties)
-    details = {"automatic_at": max(member.joined_at or "" for member in ties)} if automatic else {}
+    joined_at = max(member.joined_at or "" for member in ties) if automatic else ""
     text = f"Took {part.name} out of {cluster.name}"
-    return reader.decision(
-        "unmerge", by, cluster.id, text, reason=reason, subjects=part.members, others=part.rest, details=details
+    return Unmerge(
+        **reader.signature(reason),
+        target=cluster.id,
+        description=text,
+        subjects=part.members,
+        others=part.rest,
+        automatic_at=joined_at,
     )
 
 

@@ -33,7 +33,7 @@ class Placing:
         self.published = facts.published(self.ledger, self.old)
         self.kept = {merge.target: rank for rank, merge in enumerate(matching.merges, 1)}
         self.rejected = {decision.target: decision.at for decision in matching.rejections}
-        self.chosen_names = {merge.subjects[0]: merge.details.get("name") for merge in matching.merges}
+        self.chosen_names = {merge.subjects[0]: merge.name for merge in matching.merges}
         self.rows: dict[str, Cluster] = {}
         self.members: list[Member] = []
 

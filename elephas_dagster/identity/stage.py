@@ -2,16 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
+from elephas_dagster.common import clock
 from elephas_dagster.identity.groups import Group
 from elephas_dagster.identity.matching import Matching
 from elephas_dagster.identity.placement import Placing
+from elephas_dagster.model.decisions import Flag
 from elephas_dagster.model.rows import Cluster, Review
 from elephas_dagster.normalize.caching import forget_forms
 from elephas_dagster.store import clusters, decisions
 from elephas_dagster.store.context import PREVIEW, Change, Run
 from elephas_dagster.store.ledger import encode
+from elephas_dagster.store.reader import Reader
 
 GROUPS_AT_ONCE = 20_000
 
@@ -80,7 +84,7 @@ def _store_reviews(run: Run, matching: Matching, ids: dict[Group, str], absorbed
     for key in matching.regrouped.keys() & resolver.group_of.keys():
         resolver.group(key).fresh = True
     pairs = resolver.reviews(ids.__contains__)
-    for flag in decisions.standing(ledger, "flag"):
+    for flag in decisions.standing(ledger, Flag):
         ends = [resolver.group(key) for key in flag.subjects + flag.others if key in resolver.group_of]
         if len(set(ends)) == 2 and (ends[0].fresh or ends[1].fresh):
             if (match := resolver.verdict(*ends)).bits >= resolver.flag_bits:
@@ -98,3 +102,14 @@ def _store_reviews(run: Run, matching: Matching, ids: dict[Group, str], absorbed
     flagged = [{"a": a, "b": b, "score": found[a, b].score} for a, b in found if (a, b) not in old]
     run.events["flags"] += flagged
     run.counters["identities_flagged"] += len(flagged)
+
+
+def identity_clusters_due(reader: Reader) -> Iterator[str]:
+    if reader.ledger.get("clustered", 0) != reader.ledger.get("scored", 0):
+        yield "candidates wait to be matched"
+
+
+def weave_changes(reader: Reader) -> Iterator[str]:
+    last, weave = reader.ledger.get("last_deep"), reader.root.weave
+    if last and any(clock.was_modified(path, last, reader.now) for path in (weave, Path(f"{weave}-wal"))):
+        yield "Weave changed"

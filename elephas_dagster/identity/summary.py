@@ -9,8 +9,8 @@ from elephas_dagster.common.text import fold
 from elephas_dagster.model.confidence import Tally
 from elephas_dagster.model.ontology import Identifier, Record
 from elephas_dagster.normalize import names, values
+from elephas_dagster.store.clusters import SPELLED
 
-SPELLED = "="  # the prefix of a key that holds a name as users would type it
 _LATEST = "subtype org occupation city address coordinates birth_date event_time description metadata".split()
 
 Scored = tuple[Record, Tally]

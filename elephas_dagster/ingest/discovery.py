@@ -14,6 +14,7 @@ from elephas_dagster.store import files as inputs
 from elephas_dagster.store.context import PREVIEW, Change, Run
 from elephas_dagster.store.files import FolderState
 from elephas_dagster.store.ledger import Ledger
+from elephas_dagster.store.reader import Reader
 
 # A file that is changed in place leaves its folder's time alone, so a folder's files are each
 # looked at for this long after the last of them changed.
@@ -125,3 +126,13 @@ def unlisted_intake(root: Root, ledger: Ledger) -> list[str]:
     folder = scan.intake_folder(root)
     known = inputs.listed(ledger, folder.path)
     return [name for name, size, changed in folder.files if known.get(name) != (size, changed)]
+
+
+def journals_due(reader: Reader) -> Iterator[str]:
+    if any(unlisted_journals(reader.root, reader.ledger, thorough=True)):
+        yield "new or changed journals"
+
+
+def intake_due(reader: Reader) -> Iterator[str]:
+    if unlisted_intake(reader.root, reader.ledger):
+        yield "new intake files"

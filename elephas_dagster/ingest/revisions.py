@@ -36,12 +36,6 @@ def set_withdrawn(ledger: Ledger, ids: Collection[str], at: str | None) -> None:
         ledger.touch()
 
 
-def withdrawn_candidates(ledger: Ledger) -> set[str]:
-    """The candidates that a withdrawn signal named."""
-    ends = ledger.execute("SELECT subject, object FROM signals WHERE withdrawn_at IS NOT NULL")
-    return {end for both in ends for end in both if end}
-
-
 def drop_repeats(ledger: Ledger, file: File, scored: int, now: str) -> None:
     """Take out the signals of a file that it already gave where it lay before, or where it was copied from.
 

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from elephas_dagster.common.paths import Root
+from elephas_dagster.common.paths import SKILL, Root
 from elephas_dagster.common.text import digest
 from elephas_dagster.ingest.journals.fields import skill_name
-from elephas_dagster.model.ontology import SKILL
 
 _ENDINGS = (".json", ".jsonl")
 

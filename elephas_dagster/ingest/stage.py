@@ -1,4 +1,4 @@
-"""The `signals` stage: it reads the files that wait, and only then marks or moves them."""
+"""The `signals` stage: it reads the files that wait, and only then marks or moves them. It also takes in knowledge."""
 
 import os
 import time
@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from elephas_dagster.common import lenient_json
-from elephas_dagster.common.paths import free_name
+from elephas_dagster.common.paths import Root, free_name
 from elephas_dagster.common.workers import in_parallel
+from elephas_dagster.conversations import statements
 from elephas_dagster.erasure import own_files, removal
 from elephas_dagster.erasure.documents import redact_value
 from elephas_dagster.erasure.erasure_filter import Sieve
 from elephas_dagster.erasure.tombstones import Tombstones
-from elephas_dagster.ingest import revisions
+from elephas_dagster.ingest import revisions, scan
 from elephas_dagster.ingest.journals.envelope import FUTURE_TIME
 from elephas_dagster.ingest.journals.reader import CLOSED, Source, not_after, read_file
 from elephas_dagster.ingest.journals.spellings import READER_VERSION
@@ -26,7 +27,8 @@ from elephas_dagster.store import files as inputs
 from elephas_dagster.store import signals as stored
 from elephas_dagster.store.context import PREVIEW, Change, Run
 from elephas_dagster.store.files import File, Outcome
-from elephas_dagster.store.ledger import encode
+from elephas_dagster.store.ledger import Ledger, encode
+from elephas_dagster.store.reader import Reader
 
 FILES_A_BATCH = 1000
 FILES_A_ROUND = 200_000
@@ -66,6 +68,7 @@ def signals(run: Run) -> Change:
             inputs.put_outcomes(ledger, _outcomes(run, files, harvest, moves))
             days.update(dict.fromkeys({file.day for file in files if file.source_type == "journal"}, 0))
             run.progress("signals", done := done + len(files), total)
+        statements.take_in(run)
         days.update(inputs.signals_by_day(ledger, before))
         run.counters["signals_created"] += (added := stored.count_after(ledger, before))
     own_files.move_intake(run, stones, moves, withheld)
@@ -195,3 +198,23 @@ def _destination(run: Run, file: File, error: str | None, taken: Mapping[Path, F
     if lenient_json.CUT_SHORT in error and time.time_ns() - file.modified_ns < PATIENCE_NS:
         return None
     return free_name(run.root.errors, f"{file.name[:200]}.error", taken)
+
+
+def signals_due(reader: Reader) -> Iterator[str]:
+    ledger = reader.ledger
+    if inputs.count_waiting(ledger):
+        yield "files wait to be read"
+    if ledger.get("stated", 0) != ledger.get("learned", 0):
+        yield "statements wait to become signals"
+    if ledger.get("reader") != READER_VERSION:
+        yield "the reader changed"
+    if _worth_another_try(reader.root, ledger):
+        yield "an unreadable file is worth another try"
+
+
+def _worth_another_try(root: Root, ledger: Ledger) -> bool:
+    """A file that can be opened by now, or one in intake whose writer has had time enough."""
+    closed = [root.path / file.path for file in inputs.unreadable(ledger) if file.cause.startswith(CLOSED)]
+    before = time.time_ns() - PATIENCE_NS
+    abandoned = [root.intake / name for name, _, changed in scan.intake_folder(root).files if changed < before]
+    return any(os.access(path, os.R_OK) for path in closed + abandoned)

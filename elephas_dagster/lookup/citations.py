@@ -8,8 +8,8 @@ from typing import Literal
 
 from elephas_dagster.lookup.sources import BEARS, Resolved, Source, content_hash
 from elephas_dagster.model.rows import Fact
-from elephas_dagster.pipeline.access import Reader
 from elephas_dagster.store import events, facts, signals
+from elephas_dagster.store.reader import Reader
 
 LARGEST_SOURCE = 64 << 20
 

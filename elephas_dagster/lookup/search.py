@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple
 
 from elephas_dagster.common.text import UNSPACED, fold
 from elephas_dagster.errors import AmbiguousError, ElephasError, NotFoundError
-from elephas_dagster.identity.summary import SPELLED
 from elephas_dagster.model.ontology import OWNER, TABLES, Status
 from elephas_dagster.model.rows import Cluster
 from elephas_dagster.normalize import names, values
 from elephas_dagster.normalize.traits import WORD, name_key
-from elephas_dagster.pipeline.access import Reader
 from elephas_dagster.store import clusters, facts, profiles_at
+from elephas_dagster.store.clusters import SPELLED
+from elephas_dagster.store.reader import Reader
 
 MOST_CHOICES = 12
 LONGEST_QUESTION = 2000

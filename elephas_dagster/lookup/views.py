@@ -10,10 +10,11 @@ from elephas_dagster.common import clock
 from elephas_dagster.lookup.citations import Citation, backings
 from elephas_dagster.model.confidence import decode_tally
 from elephas_dagster.model.conversation import CLAIM
+from elephas_dagster.model.decisions import Decision
 from elephas_dagster.model.ontology import TIERS
-from elephas_dagster.model.rows import Cluster, Decision, Fact, Inference
-from elephas_dagster.pipeline.access import Reader
-from elephas_dagster.store import clusters, facts, profiles_at, signals
+from elephas_dagster.model.rows import Cluster, Fact, Inference
+from elephas_dagster.store import clusters, facts, profiles_at, runs, signals
+from elephas_dagster.store.reader import Reader
 
 T = TypeVar("T")
 _ATTRIBUTES = "subtype org occupation city address coordinates birth_date event_time description metadata".split()
@@ -222,3 +223,19 @@ def decision_views(rows: Iterable[Decision], *, queued: bool = False) -> list[De
         )
         for it in rows
     ]
+
+
+@dataclass(frozen=True)
+class RunView:
+    run_id: str
+    command: str
+    started_at: str
+    ended_at: str
+    summary: str
+    counters: dict[str, int]
+    okrs: dict[str, float | None]
+    journal: str
+
+
+def run_view(run: runs.RunRow) -> RunView:
+    return RunView(*run[:5], json.loads(run.counters), json.loads(run.okrs), run.journal)

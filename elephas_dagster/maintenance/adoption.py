@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from elephas_dagster.common import clock, json_logs
+from elephas_dagster.common.paths import SKILL
 from elephas_dagster.common.text import digest, fold, new_id
 from elephas_dagster.facts.links import fact_id
 from elephas_dagster.graph.inspection import Tables
-from elephas_dagster.graph.projection import decode_record
 from elephas_dagster.graph.schema import KNOWLEDGE
 from elephas_dagster.identity import people
 from elephas_dagster.ingest.journals import reader
@@ -17,8 +17,9 @@ from elephas_dagster.ingest.journals.entities import record
 from elephas_dagster.ingest.journals.fields import SkipError, snake_case, tier
 from elephas_dagster.maintenance import original_rows
 from elephas_dagster.model.confidence import Tally
-from elephas_dagster.model.ontology import LOW, SKILL, SUBJECT, TABLES, Actor, Json, Record, Signal
-from elephas_dagster.model.rows import Cluster, Decision, DecisionKind, Fact, Inference, Node
+from elephas_dagster.model.decisions import Decision, Flag, Merge, Promotion, Rejection
+from elephas_dagster.model.ontology import LOW, TABLES, Actor, Json, Record, Signal, decode_record, new_signal
+from elephas_dagster.model.rows import Cluster, Fact, Inference, Node
 from elephas_dagster.normalize import names
 from elephas_dagster.normalize.traits import traits_of
 from elephas_dagster.store import clusters, decisions, legacy_ids, signals
@@ -53,7 +54,7 @@ class Adoption:
         self._candidates()
         self._edges()
         self.ledger.put("inferences", list(self._inferences()))
-        self._decide("promote", "chronicle", "Kept the nodes and edges of the adopted Chronicle", sorted(self.promoted))
+        self._decide(Promotion, "chronicle", "Kept the nodes and edges of the adopted Chronicle", sorted(self.promoted))
         signals.add(self.ledger, [(None, *signal) for signal in self.added], self.records)
 
     def _signals(self) -> None:
@@ -131,7 +132,7 @@ class Adoption:
                 self.promoted.update(members)
                 if own.type == "Person" and members[1:]:
                     text = f"Kept the records of {own.name} together"
-                    self._decide("merge", row["id"], text, [anchor], members[1:], "one node in the adopted Chronicle")
+                    self._decide(Merge, row["id"], text, [anchor], members[1:], "one node in the adopted Chronicle")
                 if row["id"] not in taken:
                     found.append(
                         Cluster(row["id"], anchor, own.type, own.name, encode(own), encode(Tally()), None, time)
@@ -170,13 +171,13 @@ class Adoption:
                 if self.anchors.get(other, anchor) != anchor:
                     text = f"Merged {self._record(self.anchors[other]).name} into {self._record(anchor).name}"
                     by_hand = merge.get("merged_by") in ("manual", "user", "person")
-                    self._decide("merge", row["id"], text, [anchor], [self.anchors[other]], reason, by_hand=by_hand)
+                    self._decide(Merge, row["id"], text, [anchor], [self.anchors[other]], reason, by_hand=by_hand)
                 elif other not in self.anchors:
                     told = {"merged_at": self._time(merge.get("merged_at")), "merged_by": str(merge.get("merged_by"))}
                     legacy_ids.add(self.ledger, [Former(other, "merge", anchor, encode({**told, "reason": reason}))])
             for other in original_rows.ids_in(row.get("possible_matches")):
                 if other in self.anchors and other > row["id"]:
-                    self._decide("flag", row["id"], "Kept a possible match open", [anchor], [self.anchors[other]])
+                    self._decide(Flag, row["id"], "Kept a possible match open", [anchor], [self.anchors[other]])
 
     def _candidates(self) -> None:
         rows = []
@@ -194,7 +195,7 @@ class Adoption:
             rows.append(Former(row["id"], "candidate", Counter(ours).most_common(1)[0][0], encode(row)))
             if row.get("status") == "rejected" and (refused := sorted(set(ours) - self.promoted)):
                 text = f"Rejected {self._record(refused[0]).name}"
-                self._decide("reject", row["id"], text, refused, reason=row.get("resolved_reason", ""), by_hand=True)
+                self._decide(Rejection, row["id"], text, refused, reason=row.get("resolved_reason", ""), by_hand=True)
         legacy_ids.add(self.ledger, rows)
 
     def _edges(self) -> None:
@@ -252,12 +253,21 @@ class Adoption:
     def _own_signal(self, payload: Json, time: str, subject: str) -> Signal:
         """For what the graph holds without a signal. It is under our own name, so it corroborates nothing."""
         body, day, stated = encode(payload), clock.local_day(time, self.zone), tier(payload.get("confidence")) or LOW
-        seen = "entity", SKILL, None, "journal", "Observation", time, day, stated, "user", 1
-        return Signal(f"sig_{digest(body)}", *seen, body, subject, SUBJECT)
+        return new_signal(
+            id=f"sig_{digest(body)}",
+            kind="entity",
+            skill=SKILL,
+            source_type="journal",
+            seen_at=time,
+            day=day,
+            confidence=stated,
+            payload=body,
+            subject=subject,
+        )
 
     def _decide(
         self,
-        kind: DecisionKind,
+        kind: type[Decision],
         target: str,
         text: str,
         subjects: list[str],
@@ -268,7 +278,16 @@ class Adoption:
     ) -> None:
         if subjects:
             actor: Actor = "person" if by_hand else "adoption"
-            made = Decision(new_id("dec"), kind, actor, self.run.now, target, text, reason, subjects, others or [])
+            made = kind(
+                id=new_id("dec"),
+                actor=actor,
+                at=self.run.now,
+                target=target,
+                description=text,
+                reason=reason,
+                subjects=subjects,
+                others=others or [],
+            )
             decisions.add(self.ledger, made)
 
     def _record(self, candidate: str) -> Record:

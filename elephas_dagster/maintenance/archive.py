@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import os
 import shutil
 import sqlite3
@@ -11,16 +10,17 @@ import tempfile
 import time
 import zlib
 from collections.abc import Container, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO
 
 import msgspec
 
 from elephas_dagster.common import clock
-from elephas_dagster.common.paths import Root, private, sync
+from elephas_dagster.common.paths import Root, new_file, private
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.graph import schema
+from elephas_dagster.store.copies import note
 
 FORMAT = 1
 MANIFEST = "elephas-backup.json"
@@ -30,11 +30,6 @@ SQLITE_SIDES = "-wal", "-shm", "-journal"
 class Manifest(msgspec.Struct):
     format: int
     created_at: str = ""
-
-
-def register(root: Root) -> Path:
-    """Lists every backup and export, a JSON string a line, so that an erasure can name them."""
-    return root.home / "backups.jsonl"
 
 
 def unfinished(root: Root) -> Path:
@@ -106,24 +101,6 @@ def make_folder(path: Path) -> None:
         path.mkdir(0o700, exist_ok=True)
 
 
-@contextmanager
-def new_file(path: Path) -> Iterator[IO[bytes]]:
-    """A private file that gets its name once it is whole, and never takes the place of another."""
-    if os.path.lexists(path):
-        raise ElephasError(f"{path} exists, and is not overwritten. Choose another place.")
-    try:
-        with tempfile.TemporaryDirectory(".tmp", ".elephas-", path.parent) as folder:
-            with open(partial := Path(folder, path.name), "wb", opener=private) as file:
-                yield file
-            sync(partial)
-            os.close(private(str(path), os.O_CREAT | os.O_EXCL))
-            partial.replace(path)
-    except OSError as error:
-        error.filename = error.filename or str(path)
-        raise
-    sync(path.parent)
-
-
 def write(root: Root, path: Path, *, salvage: bool = False) -> int:
     """Returns the number of files. To `salvage` is to keep the graph, spare/ and damaged databases as they are."""
     with (
@@ -171,14 +148,6 @@ def _add(tar: tarfile.TarFile, name: str, content: IO[bytes], modified: float) -
     member.size, member.mtime, member.mode = content.seek(0, os.SEEK_END), int(modified), 0o600
     content.seek(0)
     tar.addfile(member, content)
-
-
-def note(root: Root, path: Path) -> None:
-    line = f"{json.dumps(str(path))}\n".encode()
-    with open(register(root), "a+b", opener=private) as file:
-        file.seek(0)
-        if line not in (listed := file.read()):
-            file.write(line if listed[-1:] in (b"", b"\n") else b"\n" + line)
 
 
 def unpack(path: Path, into: Root) -> Manifest:

@@ -2,17 +2,18 @@
 
 import json
 from collections import defaultdict
-from typing import Any
 
 import msgspec
 
 from elephas_dagster.common import clock
+from elephas_dagster.common.paths import SKILL
 from elephas_dagster.graph.inspection import Tables
-from elephas_dagster.graph.projection import decode_record
+from elephas_dagster.graph.projection import PROVENANCE
 from elephas_dagster.graph.schema import KNOWLEDGE
 from elephas_dagster.model.confidence import Tally
-from elephas_dagster.model.ontology import LOW, SKILL, TIER_NUMBERS, Signal
-from elephas_dagster.model.rows import Candidate, Cluster, Decision, Fact, Inference, Member, Node
+from elephas_dagster.model.decisions import of_any_format
+from elephas_dagster.model.ontology import LOW, TIER_NUMBERS, decode_record, new_signal
+from elephas_dagster.model.rows import Candidate, Cluster, Fact, Inference, Member, Node
 from elephas_dagster.store import clusters, decisions, files, legacy_ids, signals
 from elephas_dagster.store.context import Run
 from elephas_dagster.store.ledger import encode
@@ -31,7 +32,7 @@ def recover(run: Run, tables: Tables) -> None:
     legacy_ids.add(run.ledger, [Former(*json.loads(body)) for body in lasting["former"].values()])
     _signals(run, tables, records)
     for _, body in sorted(lasting["decision"].items(), key=lambda item: json.loads(item[1])["n"]):
-        if not decisions.by_id(run.ledger, (decision := msgspec.json.decode(body, type=Decision)).id):
+        if not decisions.by_id(run.ledger, (decision := of_any_format(body)).id):
             decisions.add(run.ledger, decision)
     decisions.mark_logged(run.ledger)
     run.ledger.put("candidates", [Candidate(row["id"], "", row["created_at"]) for row in candidates])
@@ -42,14 +43,23 @@ def recover(run: Run, tables: Tables) -> None:
 def _signals(run: Run, tables: Tables, records: dict[str, str]) -> None:
     rows, numbers = [], dict[str | None, int | None]({None: None})
     for row in tables["Signal"]:
-        file, run_id, kind, confidence, counts, subject, *link = json.loads(row["provenance"])
+        # A graph of format 1 lacks the last field.
+        provenance = dict(zip(PROVENANCE, json.loads(row["provenance"]), strict=False))
+        file = provenance.pop("file")
         day = clock.local_day(row["timestamp"], run.config.zone)
         if file not in numbers:
             numbers[file] = files.remember(run.ledger, file, day)
-        source = row["source_skill"], run_id, row["source_type"], row["source_journal_type"]
-        seen = row["timestamp"], day, confidence, row["user_relevance"], counts
-        fields: list[Any] = [row["id"], kind, *source, *seen, row["payload"], subject, *link]
-        signal = Signal(*fields)
+        signal = new_signal(
+            id=row["id"],
+            skill=row["source_skill"],
+            source_type=row["source_type"],
+            journal_type=row["source_journal_type"],
+            seen_at=row["timestamp"],
+            day=day,
+            relevance=row["user_relevance"],
+            payload=row["payload"],
+            **provenance,
+        )
         # One that was published before it was scored has no record here, and is read again from its file.
         if signal.subject in records and (not signal.object or signal.object in records):
             rows.append((numbers[file], *signal))

@@ -4,6 +4,7 @@ import filecmp
 import os
 import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,9 +14,9 @@ import msgspec
 from elephas_dagster.common.paths import Root, free_name, sync, write_whole
 from elephas_dagster.common.text import new_id
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.graph import publisher
+from elephas_dagster.graph import inspection, publisher
 from elephas_dagster.maintenance import archive
-from elephas_dagster.store import decisions, spare_copies
+from elephas_dagster.store import copies, decisions, spare_copies
 from elephas_dagster.store.ledger import Ledger
 
 
@@ -27,9 +28,16 @@ def is_sound(root: Root) -> bool:
         return not root.chronicle.exists()
     try:
         with Ledger(root.ledger) as ledger:
-            return not root.chronicle.exists() or publisher.is_ours(root, ledger)
-    except ElephasError:
+            return not root.chronicle.exists() or publisher.is_ours(root, ledger) or _adds_nothing(root, ledger)
+    except (ElephasError, inspection.UnopenableError):
         return False
+
+
+def _adds_nothing(root: Root, ledger: Ledger) -> bool:
+    """Tell whether the graph was built from this ledger, as it is in a copy of a whole root."""
+    with inspection.held(root.chronicle) as copy, tempfile.TemporaryDirectory(dir=root.staging) as folder:
+        found = inspection.contents(copy(Path(folder, "found")), ledger.get("ledger_id"))
+    return found.builder == ledger.get("ledger_id") and not found.tables
 
 
 def is_empty(root: Root) -> bool:
@@ -94,7 +102,7 @@ def finish(root: Root) -> None:
     if not archive.unfinished(root).exists():
         return
     staged = Root(archive.unfinished(root))
-    for log in (root.tombstones, archive.register(root), root.decisions):
+    for log in (root.tombstones, copies.register(root), root.decisions):
         _append_missing(staged.home / log.name, log)
     for path in [*archive.lasting(staged), *archive.files_in(staged.spare)]:
         if not archive.is_database(staged, path):

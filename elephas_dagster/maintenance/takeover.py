@@ -6,11 +6,11 @@ import msgspec
 
 from elephas_dagster.common.paths import write_whole
 from elephas_dagster.common.text import digest
+from elephas_dagster.decisions import log
 from elephas_dagster.erasure.own_files import ROWS
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.graph import inspection, publisher
 from elephas_dagster.ingest import discovery, stage
-from elephas_dagster.pipeline import action_journal
 from elephas_dagster.store.context import Run
 
 _LOST = "Only a backup has the list of runs, and the history behind --known-at."
@@ -32,7 +32,7 @@ def ensure_ours(run: Run) -> bool:
     if not ledger.get("initialized"):
         if not imported:
             discovery.processed_intake(run)
-        action_journal.note(run, "initialization", f"Created the ledger in {root.home}.")
+        log.note(run, "initialization", f"Created the ledger in {root.home}.")
         ledger.set("initialized", run.now)
     return imported
 
@@ -53,7 +53,7 @@ def _take_over(run: Run) -> bool:
                     "move that away. To start again from the journals, move both away."
                 ) from None
             root.adopted.mkdir(0o700, exist_ok=True)
-            action_journal.tell(
+            log.tell(
                 run, "repair", f"{root.chronicle} was damaged ({cause}). It is built again, and kept in {copy(kept)}."
             )
         if found and found.tables:
@@ -66,11 +66,11 @@ def _take_over(run: Run) -> bool:
                 ", ".join(f"{table} {len(rows)}" for table, rows in sorted(found.tables.items()) if rows) or "no rows"
             )
             if found.builder:
-                action_journal.tell(
+                log.tell(
                     run, "recovery", f"Recovered the ledger from {root.chronicle}, of which {kept} has a copy. {_LOST}"
                 )
             else:
-                action_journal.tell(run, "adoption", f"Adopted {root.chronicle} ({rows}). {kept} has a copy. {_CRON}")
+                log.tell(run, "adoption", f"Adopted {root.chronicle} ({rows}). {kept} has a copy. {_CRON}")
             return True
     ledger.touch()
     return False

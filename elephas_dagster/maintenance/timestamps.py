@@ -6,8 +6,10 @@ from datetime import tzinfo
 from elephas_dagster.common import clock
 from elephas_dagster.store.ledger import Ledger
 
-# A clock is not ahead for longer than this without anybody noticing. If it seems so, it is behind now.
-LONGEST_AHEAD_DAYS = 30
+# With no earlier run to measure against, a clock is not ahead on more days than this without anybody noticing.
+MOST_DAYS_AHEAD = 30
+# A clock that is wrong for a moment is so on no more days than this.
+FEW_DAYS = 3
 _MILLISECOND = 1 / 86_400_000
 _STAMPED = {
     "files": ("read_at",),
@@ -25,14 +27,25 @@ _STAMPED = {
 }
 
 
+def latest(ledger: Ledger) -> str:
+    """Return the time for a question: now, or the moment after the ledger's latest if that is plainly later."""
+    now, written = clock.now(), ledger.get("clock", "")
+    return clock.shifted(written, _MILLISECOND) if clock.is_ahead(written, now) else now
+
+
 def present(ledger: Ledger) -> str:
-    """The time now. While the machine's clock is plainly behind, it is the moment after the ledger's latest."""
-    now, latest = clock.now(), ledger.get("clock", "")
-    if not clock.is_ahead(latest, now):
+    """Return the time for a run. It is the clock's, unless the ledger shows that the clock is behind."""
+    now = clock.now()
+    if not was_ahead(ledger, now):
         return now
-    first = ledger.value("SELECT min(started_at) FROM runs WHERE started_at > ?", now) or latest
-    is_behind = now < clock.EARLIEST or clock.days_between(first, latest) > LONGEST_AHEAD_DAYS
-    return clock.shifted(latest, _MILLISECOND) if is_behind else now
+    # Runs under a clock that was ahead must fit into the time that has passed since the last run before them.
+    sound = ledger.value("SELECT max(started_at) FROM runs WHERE started_at <= ?", now)
+    room = clock.days_between(sound, now) + FEW_DAYS if sound else MOST_DAYS_AHEAD
+    return latest(ledger) if now < clock.EARLIEST or _days_with_runs(ledger, now) > room else now
+
+
+def _days_with_runs(ledger: Ledger, after: str) -> int:
+    return int(ledger.value("SELECT count(DISTINCT substr(started_at, 1, 10)) FROM runs WHERE started_at > ?", after))
 
 
 def was_ahead(ledger: Ledger, now: str) -> bool:
@@ -52,8 +65,11 @@ def set_back(ledger: Ledger, now: str, zone: tzinfo) -> None:
     # What was asserted or ended "now" took its time from the clock too. A time that was stated stays.
     asserted = "kind = 'assertion' AND valid_from = seen_at"
     ledger.execute(f"UPDATE signals SET valid_from = earlier(valid_from) WHERE seen_at > ? AND {asserted}", now)
+    ledger.set("set_back_from", ledger.get("clock"))
+    ledger.set("set_back_at", now)
+    ledger.execute("INSERT OR IGNORE INTO set_back SELECT id, seen_at FROM signals WHERE seen_at > ? AND file", now)
     ledger.execute("UPDATE signals SET day = day_of(earlier(seen_at)) WHERE seen_at > ?", now)
-    for path in ("$.details.at", "$.at"):
+    for path in ("$.ends_at", "$.at"):
         ledger.execute(
             """UPDATE decisions SET body = json_set(body, ?2, earlier(json_extract(body, ?2)))
                WHERE json_extract(body, ?2) = json_extract(body, '$.at') AND json_extract(body, '$.at') > ?1""",
@@ -68,3 +84,20 @@ def set_back(ledger: Ledger, now: str, zone: tzinfo) -> None:
     ledger.set("summarised", 0)
     ledger.mark_everything()
     ledger.touch()
+
+
+def undo_set_back(ledger: Ledger, now: str, zone: tzinfo) -> bool:
+    """Give journals their own times again if the clock has jumped back to where it was, and say whether it has."""
+    if not (since := ledger.get("set_back_at")):
+        return False
+    is_brief = _days_with_runs(ledger, since) <= FEW_DAYS
+    if is_brief and now < ledger.get("set_back_from"):
+        return False
+    if is_brief:
+        ledger.connection.create_function("day_of", 1, lambda time: clock.local_day(time, zone))
+        ledger.execute("UPDATE signals SET seen_at = was, day = day_of(was) FROM set_back WHERE id = signal")
+        ledger.mark_everything()
+        ledger.touch()
+    ledger.execute("DELETE FROM set_back")
+    ledger.set("set_back_at", None)
+    return is_brief

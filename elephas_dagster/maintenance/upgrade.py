@@ -8,14 +8,14 @@ import msgspec
 from elephas_dagster.common import clock, lenient_json
 from elephas_dagster.common.paths import write_whole
 from elephas_dagster.config import Recall
-from elephas_dagster.conversations import memories
+from elephas_dagster.decisions import log
 from elephas_dagster.ingest.journals import relationships
 from elephas_dagster.ingest.journals.fields import SkipError
+from elephas_dagster.model.decisions import Assertion
 from elephas_dagster.model.ontology import LOW
-from elephas_dagster.pipeline import action_journal
-from elephas_dagster.store import events
+from elephas_dagster.store import decisions, events
 from elephas_dagster.store.context import Run
-from elephas_dagster.store.ledger import Ledger
+from elephas_dagster.store.ledger import Ledger, encode
 
 # Format 1 took this zone where the settings named none.
 FORMER_ZONE = "America/Los_Angeles"
@@ -35,7 +35,7 @@ def upgrade(run: Run) -> None:
         _let_corrections_outrank(ledger)
         ledger.execute("UPDATE signals SET confidence = ? WHERE id IN (SELECT signal FROM knowledge)", LOW)
         for event in events.between(ledger, 0, events.newest(ledger)):
-            events.rewrite(ledger, memories.terms_of(event), event)
+            events.rewrite(ledger, events.terms_of(event), event)
         if ledger.get("model") != Recall().model:
             # Its vectors were made without its own pooling and prefixes.
             ledger.set("model", None)
@@ -43,7 +43,7 @@ def upgrade(run: Run) -> None:
             ledger.set(key, None)
         ledger.mark_everything()
         ledger.touch()
-    action_journal.tell(run, "upgrade", f"Upgraded {run.root.ledger} to format 2. CHANGELOG.md says what that changes.")
+    log.tell(run, "upgrade", f"Upgraded {run.root.ledger} to format 2. CHANGELOG.md says what that changes.")
 
 
 def _keep_zone(run: Run) -> None:
@@ -95,11 +95,8 @@ def _make_employers_organizations(ledger: Ledger) -> None:
 def _let_corrections_outrank(ledger: Ledger) -> None:
     """Have each decision name all that was ended before it in its chain, so that undoing one link revives none."""
     ended_by: dict[str, list[str]] = {}
-    for key, body in ledger.execute("SELECT id, body FROM decisions WHERE kind = 'assert' ORDER BY n").fetchall():
-        decision = json.loads(body)
-        ends = decision["details"].get("ends", [])
-        earlier = [signal for ended in ends for signal in ended_by.get(ended, ())]
-        ended_by.update(dict.fromkeys(decision["subjects"], ends + earlier))
-        if earlier:
-            sql = "UPDATE decisions SET body = json_set(body, '$.details.outranks', json(?)) WHERE id = ?"
-            ledger.execute(sql, earlier, key)
+    for decision in reversed(decisions.recent(ledger)):
+        if isinstance(decision, Assertion):
+            decision.outranks = [signal for ended in decision.ends for signal in ended_by.get(ended, ())]
+            ended_by.update(dict.fromkeys(decision.subjects, decision.ends + decision.outranks))
+            ledger.execute("UPDATE decisions SET body = ? WHERE id = ?", encode(decision), decision.id)

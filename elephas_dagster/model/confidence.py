@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from elephas_dagster.common import clock
-from elephas_dagster.model.ontology import HIGH, LOW, MED, SKILL, TIERS, Depth, Status
+from elephas_dagster.common.paths import SKILL
+from elephas_dagster.model.ontology import HIGH, LOW, MED, TIERS, Depth, Status
 
 DAYS_FOR_MED = 3
 RIPE_DAYS = 1

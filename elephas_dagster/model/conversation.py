@@ -1,5 +1,6 @@
 """Events, claims and the layers above them. Fields are in the order of their table's columns in store/schema.sql."""
 
+import os
 from datetime import tzinfo
 from enum import StrEnum
 from typing import Annotated, Any, Literal, NamedTuple
@@ -7,7 +8,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from elephas_dagster.common import clock
-from elephas_dagster.model.ontology import DEFAULT_ANIMA
+from elephas_dagster.common.text import fold
+from elephas_dagster.model.ontology import DEFAULT_ANIMA, OWNER_NAMES, OWNER_RECORD, Record
 
 CLAIM = "claim"  # the predicate of a claim's fact
 RECALL = "recall"  # under this id, the record of use tells that recall was asked
@@ -105,3 +107,14 @@ class Knowledge(Struct, frozen=True):
     def text(self, zone: tzinfo) -> str:
         day = clock.local_day(self.said_at, zone)
         return f"{self.author or 'The user'} {self.predicate.replace('_', ' ')} {self.object}, said on {day}"
+
+
+def anima_of(anima_id: str | None) -> str:
+    """Name the anima that is given, or else the one in the environment, or else the default."""
+    return str(anima_id or os.environ.get("ELEPHAS_ANIMA_ID") or DEFAULT_ANIMA)
+
+
+def author_record(author: str | None, owner_name: str) -> Record:
+    """Make the record of an event's author. One with no name is the owner."""
+    name = " ".join((author or "").split())
+    return OWNER_RECORD if fold(name) in ("", *OWNER_NAMES, fold(owner_name)) else Record("Person", name, guessed=True)

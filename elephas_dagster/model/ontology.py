@@ -7,7 +7,6 @@ import msgspec
 
 from elephas_dagster.common.text import digest
 
-SKILL = "ocas-elephas"
 OWNER = "owner"
 DEFAULT_ANIMA = "default"
 CONVERSATION_SKILL = "ocas-conversation"  # under this name, what is read from conversations becomes signals
@@ -101,6 +100,38 @@ class Signal(NamedTuple):
     withdrawn_at: str | None = None  # when it was found that its journal no longer says it
 
 
+def new_signal(
+    *,
+    id: str,
+    kind: str,
+    skill: str,
+    seen_at: str,
+    day: str,
+    confidence: int,
+    payload: str,
+    subject: str,
+    predicate: str | None = None,
+    object: str | None = None,
+    literal: str | None = None,
+    supports: int | None = None,
+    run_id: str | None = None,
+    source_type: str = "intake",
+    journal_type: str = "Observation",
+    relevance: str = "user",
+    counts: bool = True,
+    event_time: str | None = None,
+    valid_from: str | None = None,
+    valid_until: str | None = None,
+    withdrawn_at: str | None = None,
+) -> Signal:
+    """Make a signal. Unless `supports` says otherwise, it is evidence for both of its ends."""
+    if supports is None:
+        supports = SUBJECT | OBJECT if object else SUBJECT
+    seen = skill, run_id, source_type, journal_type, seen_at, day, confidence, relevance, int(counts)
+    link = predicate, object, literal, event_time, valid_from, valid_until
+    return Signal(id, kind, *seen, payload, subject, supports, *link, withdrawn_at)
+
+
 class Predicate(NamedTuple):
     """A relationship type. `subject` and `object` are the types that a bare mention at each end takes."""
 
@@ -134,3 +165,7 @@ PREDICATES = {
 LITERAL_PREDICATES = ("status", "configured_as", "decision")
 OPEN_PREDICATES = (*LITERAL_PREDICATES, "owns", "uses", "depends_on", "replaces", "source_of_truth", "retired_by")
 UNKNOWN_PREDICATE = Predicate()
+
+decode_record = msgspec.json.Decoder(Record).decode
+
+OWNER_NAMES = ("owner", "user", "the user", "me", "self")

@@ -1,10 +1,8 @@
 """The ledger's rows. Fields are in the order of their table's columns in store/schema.sql."""
 
-from typing import Any, Literal
-
 from msgspec import Struct
 
-from elephas_dagster.model.ontology import Actor, Status
+from elephas_dagster.model.ontology import Status
 
 
 class Candidate(Struct, gc=False):
@@ -93,29 +91,6 @@ class Inference(Struct, gc=False):
     support: str  # the node ids that it rests on
     details: str = "{}"
     created_at: str = ""
-
-
-DecisionKind = Literal["promote", "reject", "merge", "unmerge", "distinct", "flag", "assert", "invalidate", "undo"]
-
-
-class Decision(Struct):
-    """A lasting choice. It names candidates or signals, whose ids outlive reclustering."""
-
-    id: str
-    kind: DecisionKind
-    actor: Actor
-    at: str
-    target: str  # the cluster, fact or decision that was named
-    description: str
-    reason: str = ""
-    subjects: list[str] = []
-    others: list[str] = []
-    details: dict[str, Any] = {}
-    revoked_by: str | None = None  # a later decision's id, or why it was refused when it left the queue
-
-    @property
-    def state(self) -> str:
-        return "standing" if not self.revoked_by else "refused" if self.revoked_by.startswith("refused") else "revoked"
 
 
 class Link(Struct, gc=False):

@@ -7,42 +7,18 @@ from collections.abc import Iterator
 import msgspec
 
 from elephas_dagster.common import clock
-from elephas_dagster.common.paths import append_lines, write_whole
-from elephas_dagster.common.text import digest, new_id
-from elephas_dagster.model.ontology import SKILL, Json
-from elephas_dagster.model.rows import Decision
+from elephas_dagster.common.paths import SKILL, write_whole
+from elephas_dagster.common.text import digest
+from elephas_dagster.decisions.log import append
+from elephas_dagster.model.decisions import Decision, Merge, Ruling
+from elephas_dagster.model.ontology import Json
 from elephas_dagster.pipeline import okrs
 from elephas_dagster.store import decisions, runs
 from elephas_dagster.store.context import Run
 from elephas_dagster.store.ledger import encode
+from elephas_dagster.store.runs import NEWS
 
-# Counters in the order in which a summary tells them, and the words for each.
-_TOLD = {
-    "journals_ingested": "journals read",
-    "intake_consumed": "intake files read",
-    "events_captured": "events captured",
-    "journals_failed": "journals unreadable",
-    "intake_failed": "intake files unreadable",
-    "items_skipped": "items skipped",
-    "signals_erased": "signals erased",
-    "signals_created": "new signals",
-    "signals_withdrawn": "signals withdrawn by corrected journals",
-    "times_corrected": "times in the future set back",
-    "candidates_created": "new candidates",
-    "identities_merged": "records merged",
-    "identities_flagged": "pairs flagged for review",
-    "candidates_promoted": "candidates promoted",
-    "candidates_rejected": "candidates rejected",
-    "candidates_archived": "candidates archived",
-    "facts_promoted": "facts promoted",
-    "candidates_flagged": "facts held for review",
-    "inferences_generated": "new inferences",
-    "inferences_withdrawn": "inferences withdrawn",
-    "memories_merged": "memories merged",
-    "memories_archived": "memories archived",
-    "memories_lasting": "memories promoted",
-}
-_COUNTERS = dict.fromkeys(("journals_scanned", "candidates_evaluated", *_TOLD), 0)
+_COUNTERS = dict.fromkeys(("journals_scanned", "candidates_evaluated", *NEWS), 0)
 _WRITTEN = ("signals_created", "candidates_created", "candidates_promoted", "facts_updated", "inferences_generated")
 # The automatic decisions: the list that holds them, and the field that names each.
 _AUTOMATIC = {
@@ -55,7 +31,7 @@ _AUTOMATIC = {
 
 def summary(run: Run) -> str:
     told = [decision.description for decision in run.decisions]
-    told += [f"{words}: {run.counters[name]}" for name, words in _TOLD.items() if run.counters[name]]
+    told += [f"{words}: {run.counters[name]}" for name, words in NEWS.items() if run.counters[name]]
     text = "; ".join(told) or ("Chronicle published" if run.counters["graphs_published"] else "nothing new")
     return f"{text[0].upper()}{text[1:]}."
 
@@ -69,28 +45,17 @@ def record(run: Run, *, succeeded: bool) -> None:
     """Nothing is written for a run that changed nothing."""
     ledger, counters = run.ledger, run.counters
     unlogged = decisions.unlogged(ledger)
-    if not unlogged and not any(counters[name] for name in (*_TOLD, *_WRITTEN, "graphs_published")):
+    if not unlogged and not any(counters[name] for name in (*NEWS, *_WRITTEN, "graphs_published")):
         return
     ended, measured = clock.now(), okrs.measured(ledger, run.now, counters)
     path = run.root.own_journals / clock.local_day(run.now, run.config.zone) / f"{run.id}.json"
     path.parent.mkdir(0o700, exist_ok=True)
     write_whole(path, msgspec.json.encode(_journal(run, ended, measured, succeeded)))
-    _log(run, [*map(_manual, unlogged), *_automatic(run)])
+    append(run, [*map(_manual, unlogged), *_automatic(run)])
     facts = summary(run), encode(+counters), encode(measured._asdict()), str(path.relative_to(run.root.path))
     with ledger.transaction():
         decisions.mark_logged(ledger)
         runs.add(ledger, runs.RunRow(run.id, run.command, run.now, ended, *facts))
-
-
-def note(run: Run, kind: str, description: str) -> None:
-    """Log something that Elephas did to its own files."""
-    _log(run, [{"decision_type": kind, "description": description}])
-
-
-def tell(run: Run, kind: str, text: str) -> None:
-    """Log something that Elephas did to its own files, and give the caller notice of it."""
-    run.notices.append(text)
-    note(run, kind, text)
 
 
 def _journal(run: Run, ended: str, measured: okrs.Okrs, succeeded: bool) -> Json:
@@ -142,21 +107,22 @@ def _journal(run: Run, ended: str, measured: okrs.Okrs, succeeded: bool) -> Json
 
 
 def _manual_payload(decision: Decision) -> Json:
-    if decision.kind == "merge":
-        keep, other, reason = decision.target, decision.details["other"], decision.reason or decision.description
+    if isinstance(decision, Merge):
+        keep, other, reason = decision.target, decision.other, decision.reason or decision.description
         return {"merged_entity_a": keep, "merged_entity_b": other, "surviving_entity": keep, "reason": reason}
     by = {"promote": {"promoted_by": "manual"}, "reject": {"rejected_by": "manual"}}.get(decision.kind, {})
     return {"candidate_id": decision.target, "reason": decision.reason, "decided_by": decision.actor, **by}
 
 
 def _manual(decision: Decision) -> Json:
+    signals = decision.signals if isinstance(decision, Ruling) else []
     return {
         "decision_id": decision.id,
         "timestamp": decision.at,
         "decision_type": decision.kind,
         "description": ": ".join(filter(None, (decision.description, decision.reason))),
-        "evidence_refs": [decision.target, *decision.subjects, *decision.others, *decision.details.get("signals", ())],
-        "outcome": decision.revoked_by if decision.state == "refused" else "applied",
+        "evidence_refs": [decision.target, *decision.subjects, *decision.others, *signals],
+        "outcome": f"refused: {decision.refusal}" if decision.refusal else "applied",
         "decided_by": decision.actor,
     }
 
@@ -168,10 +134,3 @@ def _automatic(run: Run) -> Iterator[Json]:
             yield {"decision_type": kind, "description": description, "evidence_refs": [it[field] for it in found]}
     if created := run.counters["signals_created"]:
         yield {"decision_type": "ingestion", "description": f"New signals: {created}.", "evidence_refs": [run.id]}
-
-
-def _log(run: Run, records: list[Json]) -> None:
-    common = {"timestamp": run.now, "skill_id": SKILL, "skill_version": run.config.skill_version, "evidence_refs": []}
-    common |= {"outcome": "applied", "confidence": "high", "side_effects": "chronicle_write", "decided_by": "auto"}
-    lines = msgspec.json.Encoder().encode_lines([{"decision_id": new_id("dec"), **common, **it} for it in records])
-    append_lines(run.root.decisions, lines)

@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from elephas_dagster.common import clock
-from elephas_dagster.common.paths import Root
-from elephas_dagster.facts.strength import ASSERTED_AS, TIERS, Use, strength
+from elephas_dagster.facts.strength import ASSERTED_AS, TIERS, strength
 from elephas_dagster.model.ontology import Depth
-from elephas_dagster.pipeline.access import reading
 from elephas_dagster.store import facts, runs, usage
+from elephas_dagster.store.reader import Reader
+from elephas_dagster.store.usage import Use
 
 Range = tuple[float, float | None]
 
@@ -32,20 +32,19 @@ class Stats:
     strength_tiers: dict[str, int]
 
 
-def stats(root: Root) -> Stats:
-    with reading(root) as reader:
-        ledger = reader.ledger
-        nodes, edges = (Counter(runs.count_by_status(ledger, table)) for table in ("nodes", "facts"))
-        candidates, merged = ledger.count("members"), ledger.count("members WHERE reason IS NOT NULL")
-        cycles = {depth.name.lower(): ledger.get(f"cycles_{depth.name.lower()}", 0) for depth in Depth}
-        last_deep, deep_hours = ledger.get("last_deep"), reader.config.consolidation.deep_interval_hours
-        seen = facts.sightings(ledger)
-        used = usage.uses(root, [key for key, *_ in seen], reader.now)
-        tiers = Counter(
-            strength(count + ASSERTED_AS * asserted, last, used.get((key, ""), Use()), reader.now).tier
-            for key, count, asserted, last in seen
-        )
-        inferences = ledger.count("inferences")
+def stats(reader: Reader) -> Stats:
+    ledger = reader.ledger
+    nodes, edges = (Counter(runs.count_by_status(ledger, table)) for table in ("nodes", "facts"))
+    candidates, merged = ledger.count("members"), ledger.count("members WHERE reason IS NOT NULL")
+    cycles = {depth.name.lower(): ledger.get(f"cycles_{depth.name.lower()}", 0) for depth in Depth}
+    last_deep, deep_hours = ledger.get("last_deep"), reader.config.consolidation.deep_interval_hours
+    seen = facts.sightings(ledger)
+    used = usage.uses(reader.root, [key for key, *_ in seen], reader.now)
+    tiers = Counter(
+        strength(count + ASSERTED_AS * asserted, last, used.get((key, ""), Use()), reader.now).tier
+        for key, count, asserted, last in seen
+    )
+    inferences = ledger.count("inferences")
     live, archived = nodes.total() - nodes["merged"], nodes["archived"] + edges["archived"]
     counts = {"nodes": nodes["confirmed"], "edges": edges["confirmed"], "pending": nodes["pending"] + edges["pending"]}
     counts |= {"archived": archived, "merged": merged, "conflicts": edges["conflict"], "inferences": inferences}

@@ -1,17 +1,7 @@
-"""Questions about the ledger as a whole: its sizes, its invariants, and the work that it has left."""
+"""Looks for breaches of what must be true of every ledger."""
 
 from elephas_dagster.model.ontology import TABLES
 from elephas_dagster.store.ledger import Ledger, encode
-
-
-def count_clusters(ledger: Ledger) -> int:
-    return int(ledger.value("SELECT count(*) FROM clusters WHERE merged_into IS NULL"))
-
-
-def count_facts(ledger: Ledger) -> int:
-    """Promoted nodes and relationships."""
-    confirmed = "SELECT count(*) FROM {} WHERE status = 'confirmed'"
-    return sum(ledger.value(confirmed.format(table)) for table in ("nodes", "facts"))
 
 
 def facts_without_signal(ledger: Ledger) -> list[str]:
@@ -65,41 +55,15 @@ def graph_counts(ledger: Ledger) -> dict[str, int]:
         encode(TABLES),
     )
     edges, literals = ledger.execute(
-        "SELECT count(object), count(*) - count(object) FROM facts WHERE status = 'confirmed'"
+        """SELECT count(object), count(*) - count(object) FROM facts
+           WHERE status = 'confirmed' AND id NOT IN (SELECT id FROM private_claims)"""
     ).fetchone()
     return {
         **dict.fromkeys(TABLES.values(), 0),
         **dict(nodes),
         "Relates": edges,
         "Fact": literals,
-        "Signal": ledger.count("signals"),
+        "Signal": ledger.count("signals") - ledger.count("private_claims JOIN signals ON signals.id = signal"),
         "Candidate": ledger.count("candidates") + ledger.count("former WHERE kind = 'candidate'"),
         "Inference": ledger.count("inferences"),
     }
-
-
-def changed_since(ledger: Ledger, time: str) -> bool:
-    """Only runs that changed something are recorded."""
-    return bool(ledger.value("SELECT started_at > ? FROM runs ORDER BY n DESC LIMIT 1", time))
-
-
-def any_fading(ledger: Ledger, seen_after: str, seen_before: str) -> bool:
-    """Whether something that is pending was last seen in a span."""
-    return bool(
-        ledger.value(
-            """SELECT 1 FROM (
-                   SELECT json_extract(evidence, '$[5]') AS last_seen FROM nodes JOIN clusters USING (id)
-                   WHERE status = 'pending'
-                   UNION ALL SELECT last_seen FROM facts WHERE status IN ('pending', 'conflict')
-               ) WHERE last_seen > ? AND last_seen <= ?""",
-            seen_after,
-            seen_before,
-        )
-    )
-
-
-def any_turning(ledger: Ledger, first: str, last: str) -> bool:
-    """Whether a fact began or ceased to hold in a span."""
-    sql = """SELECT 1 FROM facts WHERE status = 'confirmed'
-             AND (valid_from BETWEEN ?1 AND ?2 OR valid_until BETWEEN ?1 AND ?2)"""
-    return bool(ledger.value(sql, first, last))

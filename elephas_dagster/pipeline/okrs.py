@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from elephas_dagster.common import clock
+from elephas_dagster.model.decisions import Unmerge
 from elephas_dagster.store import decisions, runs
 from elephas_dagster.store.ledger import Ledger
 
@@ -35,8 +36,7 @@ def measured(ledger: Ledger, now: str, current: Counter[str] | None = None) -> O
     totals = sum((Counter(json.loads(run.counters)) for run in recent), current or Counter())
     since = recent[-1].started_at if recent else now
     reversals = sum(
-        split.actor == "person" and split.details.get("automatic_at", "") >= since
-        for split in decisions.standing(ledger, "unmerge")
+        split.actor == "person" and split.automatic_at >= since for split in decisions.standing(ledger, Unmerge)
     )
     # Only runs that are old enough can show whether their promotions lasted.
     proven = runs.recent(ledger, RUNS, before=clock.shifted(now, -PROOF_DAYS))

@@ -8,8 +8,8 @@ from sqlite3 import connect
 
 from elephas_dagster.common.paths import Root
 from elephas_dagster.config import Config
-from elephas_dagster.decisions import entry
-from elephas_dagster.model.rows import Decision
+from elephas_dagster.model.decisions import Decision
+from elephas_dagster.pipeline.queued import apply
 from elephas_dagster.store import decisions, signals
 from elephas_dagster.store.context import Run
 from elephas_dagster.store.ledger import EVERYTHING, Ledger
@@ -47,7 +47,7 @@ def after(root: Root, config: Config, ledger: Ledger, queued: Sequence[Decision]
             run = Run(root, config, copy, "a rehearsal")
             for decision in queued:
                 if decision is queued[0] or not decisions.by_id(copy, decision.id):
-                    entry.apply(run, decision)
+                    apply(run, decision)
             yield copy
         with suppress(FileNotFoundError):
             path.rename(_kept(root))

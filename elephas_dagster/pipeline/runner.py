@@ -2,39 +2,24 @@
 
 import gc
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from elephas_dagster import config
 from elephas_dagster.common.paths import Root
-from elephas_dagster.conversations.stage import events, knowledge, memories, profile
-from elephas_dagster.decisions import entry
 from elephas_dagster.erasure import scrub
-from elephas_dagster.facts.stage import facts
 from elephas_dagster.graph.stage import chronicle, head_start
 from elephas_dagster.identity.candidates import candidates
-from elephas_dagster.identity.stage import identity_clusters
-from elephas_dagster.inference.stage import inferences
-from elephas_dagster.ingest.discovery import intake, journals
-from elephas_dagster.ingest.stage import signals
 from elephas_dagster.maintenance import restore, retention, safekeeping, takeover, timestamps, upgrade, wrong_clocks
 from elephas_dagster.model.ontology import Depth
-from elephas_dagster.pipeline import action_journal, rehearsal
-from elephas_dagster.retrieval.stage import embeddings, fact_embeddings
+from elephas_dagster.pipeline import action_journal, queued, rehearsal
+from elephas_dagster.pipeline.registry import DERIVE, PUBLISH, UNLOCKED, Step
 from elephas_dagster.store import claims
 from elephas_dagster.store.context import Change, Run
 from elephas_dagster.store.ledger import Ledger, explained
 from elephas_dagster.store.lock import write_lock
 
-Stage = Callable[[Run], Change]
-DERIVE: tuple[Stage, ...] = intake, signals, events, memories, knowledge, candidates, identity_clusters, facts, profile
-PUBLISH: tuple[Stage, ...] = *DERIVE, inferences, chronicle
-# These may download a model and take long, so they run once the lock is given up.
-UNLOCKED: tuple[Stage, ...] = embeddings, fact_embeddings
-UNPUBLISHED: tuple[Stage, ...] = *DERIVE, embeddings
-CONSOLIDATE: tuple[Stage, ...] = *PUBLISH, *UNLOCKED
-ERASE: tuple[Stage, ...] = *DERIVE, scrub.scrub, *PUBLISH, safekeeping.renew, scrub.finish
-EVERY_STAGE: tuple[Stage, ...] = journals, *CONSOLIDATE
+ERASE: tuple[Step, ...] = *DERIVE, scrub.scrub, *PUBLISH, safekeeping.renew, scrub.finish
 
 
 @contextmanager
@@ -85,13 +70,13 @@ def drain(run: Run) -> int:
     """Apply the queued decisions, each as an immediate pass would."""
     depth, rederive = run.depth, run.rederive
     run.depth, run.rederive = Depth.IMMEDIATE, False
-    count = entry.drain(run)
+    count = queued.drain(run)
     run.depth, run.rederive = depth, rederive
     rehearsal.discard(run.root)
     return count
 
 
-def complete(run: Run, stages: Sequence[Stage]) -> None:
+def complete(run: Run, stages: Sequence[Step]) -> None:
     """Run stages, and then again for any decisions that were queued meanwhile."""
     perform(run, [stage for stage in stages if stage not in UNLOCKED])
     depth = run.depth
@@ -102,7 +87,7 @@ def complete(run: Run, stages: Sequence[Stage]) -> None:
     perform(run, [stage for stage in stages if stage in UNLOCKED])
 
 
-def perform(run: Run, stages: Sequence[Stage]) -> Change:
+def perform(run: Run, stages: Sequence[Step]) -> Change:
     """Run stages in order, and return what the last one did."""
     change = Change()
     # The stages build millions of objects that live until they end, which the collector would keep walking.

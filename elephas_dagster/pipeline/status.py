@@ -1,18 +1,16 @@
 """The health and history of the memory."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass
 
-from elephas_dagster.common.paths import Root
 from elephas_dagster.decisions import queue
 from elephas_dagster.graph import publisher
 from elephas_dagster.ingest import scan
-from elephas_dagster.lookup.views import Page
+from elephas_dagster.lookup.views import Page, RunView, run_view
 from elephas_dagster.model.ontology import Depth
 from elephas_dagster.pipeline import okrs
-from elephas_dagster.pipeline.access import reading
 from elephas_dagster.store import clusters, files, listings, runs, signals
+from elephas_dagster.store.reader import Reader
 
 
 @dataclass(frozen=True)
@@ -61,51 +59,33 @@ class Status:
     okrs: list[Okr]
 
 
-@dataclass(frozen=True)
-class RunView:
-    run_id: str
-    command: str
-    started_at: str
-    ended_at: str
-    summary: str
-    counters: dict[str, int]
-    okrs: dict[str, float | None]
-    journal: str
-
-
-def status(root: Root, limit: int = 50) -> Status:
+def status(reader: Reader, limit: int = 50) -> Status:
     """`limit` bounds the list of unreadable files."""
-    with reading(root) as reader:
-        ledger = reader.ledger
-        waiting, unreadable = listings.count_waiting(ledger), files.unreadable(ledger)
-        measured = okrs.measured(ledger, reader.now)._asdict()
-        passes = ("ingest", *[depth.name.lower() for depth in Depth])
-        return Status(
-            str(root.path),
-            {table: count for table, count in publisher.published_counts(ledger).items() if table != "Lasting"},
-            publisher.is_current(root, ledger),
-            signals.count_after(ledger, ledger.get("linked", 0)),
-            waiting["nodes"],
-            waiting["facts"],
-            waiting["conflicts"],
-            clusters.count_open_reviews(ledger, None),
-            ledger.count("inferences"),
-            len(scan.intake_folder(root).files),
-            len(queue.waiting(root)),
-            Page([Unreadable(*file) for file in unreadable[:limit]], len(unreadable)),
-            dict(Counter(file.skill or "folders" for file in unreadable)),
-            [Skipped(*found) for found in files.skipped(ledger)],
-            {name: ledger.get(f"last_{name}") for name in passes},
-            [Okr(name, it, getattr(okrs.TARGETS, name), okrs.is_met(name, it)) for name, it in measured.items()],
-        )
+    ledger = reader.ledger
+    waiting, unreadable = listings.count_waiting(ledger), files.unreadable(ledger)
+    measured = okrs.measured(ledger, reader.now)._asdict()
+    passes = ("ingest", *[depth.name.lower() for depth in Depth])
+    return Status(
+        str(reader.root.path),
+        {table: count for table, count in publisher.published_counts(ledger).items() if table != "Lasting"},
+        publisher.is_current(reader.root, ledger),
+        signals.count_after(ledger, ledger.get("linked", 0)),
+        waiting["nodes"],
+        waiting["facts"],
+        waiting["conflicts"],
+        clusters.count_open_reviews(ledger, None),
+        ledger.count("inferences"),
+        len(scan.intake_folder(reader.root).files),
+        len(queue.waiting(reader.root)),
+        Page([Unreadable(*file) for file in unreadable[:limit]], len(unreadable)),
+        dict(Counter(file.skill or "folders" for file in unreadable)),
+        [Skipped(*found) for found in files.skipped(ledger)],
+        {name: ledger.get(f"last_{name}") for name in passes},
+        [Okr(name, it, getattr(okrs.TARGETS, name), okrs.is_met(name, it)) for name, it in measured.items()],
+    )
 
 
-def journal(root: Root, limit: int = 20, offset: int = 0, *, consolidations: bool = False) -> Page[RunView]:
+def journal(reader: Reader, limit: int = 20, offset: int = 0, *, consolidations: bool = False) -> Page[RunView]:
     """The runs that changed something, the newest first. With `consolidations`, only those that judged candidates."""
-    with reading(root) as reader:
-        found = [run_view(run) for run in runs.recent(reader.ledger, limit, offset, consolidations=consolidations)]
-        return Page(found, runs.count(reader.ledger, consolidations=consolidations))
-
-
-def run_view(run: runs.RunRow) -> RunView:
-    return RunView(*run[:5], json.loads(run.counters), json.loads(run.okrs), run.journal)
+    found = [run_view(run) for run in runs.recent(reader.ledger, limit, offset, consolidations=consolidations)]
+    return Page(found, runs.count(reader.ledger, consolidations=consolidations))

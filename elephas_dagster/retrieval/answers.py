@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, get_args
 
-from elephas_dagster.common.paths import Root
+from elephas_dagster.common.clock import Time
 from elephas_dagster.common.text import fold
 from elephas_dagster.conversations.claim_decisions import STANDING, check_choice, check_status
 from elephas_dagster.decisions import authority, positions
@@ -13,9 +13,9 @@ from elephas_dagster.errors import ElephasError
 from elephas_dagster.lookup.search import LONGEST_QUESTION
 from elephas_dagster.model.conversation import RECALL, Claim, ClaimStatus
 from elephas_dagster.model.ontology import Actor
-from elephas_dagster.pipeline.access import Reader, Time, reading
 from elephas_dagster.retrieval.results import Diagnostics, Recalled, Result, Topic, Verdict
 from elephas_dagster.store import events, facts, usage
+from elephas_dagster.store.reader import Reader
 
 if TYPE_CHECKING:
     from elephas_dagster.retrieval.inquiry import Inquiry
@@ -25,7 +25,7 @@ MOST_VARIANTS, MOST_RESULTS = 8, 1000
 
 
 def recall(
-    root: Root,
+    reader: Reader,
     query: str,
     *,
     anima_id: str | None = None,
@@ -47,14 +47,14 @@ def recall(
         raise ElephasError(f"The variants must be a list of at most {MOST_VARIANTS} questions.")
     if any(len(it) > LONGEST_QUESTION for it in (query, *query_variants)):
         raise ElephasError(f"A question may have at most {LONGEST_QUESTION} characters.")
-    with reading(root, anima_id=anima_id) as reader:
-        if mode == "inventory":
-            topics = _inventory(reader, topic)
-            return Recalled("weak_match" if topics else "no_match", [], inventory=topics)
-        if not (query.strip() or topic or status):
-            raise ElephasError("Give a question, a topic or a status.")
-        wordings = [query, *filter(str.strip, query_variants)]
-        found = search(reader, wordings, limit, topic, status, reader.time(as_of))
+    reader = reader.asked_by(anima_id, by)
+    if mode == "inventory":
+        topics = _inventory(reader, topic)
+        return Recalled("weak_match" if topics else "no_match", [], inventory=topics)
+    if not (query.strip() or topic or status):
+        raise ElephasError("Give a question, a topic or a status.")
+    wordings = [query, *filter(str.strip, query_variants)]
+    found = search(reader, wordings, limit, topic, status, reader.time(as_of))
     return found if diagnostics else replace(found, diagnostics=None)
 
 

@@ -10,6 +10,7 @@ from elephas_dagster.language.dates import Span
 from elephas_dagster.language.grammar import Sentence, concept, concepts, read
 from elephas_dagster.language.words import has_numbers_of
 from elephas_dagster.model.ontology import ACQUAINTANCE, ATTENDANCE, OWNER, TABLES
+from elephas_dagster.model.validity import has_ended
 from elephas_dagster.retrieval.claim_support import IsKind
 
 ITSELF = "is"  # the predicate of a node's own description
@@ -255,7 +256,7 @@ def _is_then(sentence: Sentence, told: Told, spans: Sequence[Span], now: str, an
     either = (
         any_tense or told.predicate in _HAPPENED or "ever" in sentence.words or sentence.words[0] in ("has", "have")
     )
-    return either or sentence.past == ((told.valid_until or "~") <= now)
+    return either or sentence.past == has_ended(told, now)
 
 
 def _is_answer(sentence: Sentence, told: Told, answer: End | None) -> bool:

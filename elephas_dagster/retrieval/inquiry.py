@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from elephas_dagster.common.text import fold
-from elephas_dagster.identity.summary import SPELLED
 from elephas_dagster.language import dates, grammar, words
 from elephas_dagster.lookup import search
 from elephas_dagster.model.ontology import OWNER
 from elephas_dagster.normalize.traits import WORD
-from elephas_dagster.pipeline.access import Reader
 from elephas_dagster.retrieval import embedder as model
 from elephas_dagster.retrieval import fact_support, index_cache, neighbours
 from elephas_dagster.retrieval.embedder import Vectors
 from elephas_dagster.retrieval.event_index import similarities
 from elephas_dagster.retrieval.fact_support import Named
 from elephas_dagster.store import clusters
+from elephas_dagster.store.clusters import SPELLED
+from elephas_dagster.store.reader import Reader
 
 MOST_NAMES, MOST_GUESSES, MOST_WORDS, LONGEST_GUESS = 4, 5, 4, 30
 SAME_KIND, KIND_MARGIN, SAME_NAME = 0.35, 0.05, 0.45  # similarities

@@ -2,33 +2,34 @@
 
 from collections.abc import Collection, Sequence
 
-from elephas_dagster.model.conversation import CLAIM
 from elephas_dagster.model.rows import Fact, Inference
-from elephas_dagster.store.ledger import Ledger, among
+from elephas_dagster.store import fact_queries
+from elephas_dagster.store.fact_queries import LATEST_FIRST, FactFilter
+from elephas_dagster.store.ledger import Ledger
 
-_TRUE = f"""+status = 'confirmed' AND predicate <> '{CLAIM}'
-            AND coalesce(valid_from <= ?2, 1) AND (?3 OR coalesce(?2 < valid_until, 1))"""
+
+def _known(at: str, past: bool) -> FactFilter:
+    return FactFilter(true_at=at, with_past=past, claims=False)
 
 
 def facts(
     ledger: Ledger, ids: Collection[str], at: str, past: bool, predicates: Collection[str] | None, limit: int
 ) -> list[Fact]:
-    """Those that hold at a time, and with `past` those that ended before it. The latest first."""
-    order = "ORDER BY valid_until IS NULL = ?3, valid_from DESC, id LIMIT ?5"
-    sql = f"""SELECT * FROM facts WHERE ({among("subject", ids)} OR {among("object", ids)}) AND {_TRUE}
-              AND (?4 IS NULL OR predicate IN (SELECT value FROM json_each(?4))) {order}"""
-    return ledger.rows(Fact, sql, ids, at, past, predicates, limit)
+    """List the facts that hold at a time, the latest first. With `past`, those that ended before it lead."""
+    wanted = _known(at, past)._replace(ends=ids, predicates=predicates)
+    return fact_queries.some(ledger, wanted, limit, order=f"valid_until IS NULL = {past:d}, {LATEST_FIRST}")
 
 
 def between(ledger: Ledger, ids: Collection[str], at: str, past: bool, limit: int) -> list[Fact]:
-    sql = f"SELECT * FROM facts WHERE {among('subject', ids)} AND {among('+object', ids)} AND {_TRUE} LIMIT ?4"
-    return ledger.rows(Fact, sql, ids, at, past, limit)
+    return fact_queries.some(ledger, _known(at, past)._replace(ends=ids, both_ends=True), limit)
 
 
 def with_literal(ledger: Ledger, words: Sequence[str], at: str, past: bool, limit: int) -> list[Fact]:
-    holds = "(SELECT count(*) FROM json_each(?1) WHERE instr(lower(literal), value))"
-    sql = f"SELECT * FROM facts WHERE object IS NULL AND {_TRUE} AND {holds} ORDER BY {holds} DESC, id LIMIT ?4"
-    return ledger.rows(Fact, sql, words, at, past, limit)
+    """List the facts whose value has some of the words, those with most first."""
+    known, parameters = fact_queries.select(_known(at, past))
+    matches = "(SELECT count(*) FROM json_each(?) WHERE instr(lower(literal), value))"
+    sql = f"SELECT * FROM ({known}) WHERE object IS NULL AND {matches} ORDER BY {matches} DESC, id LIMIT ?"
+    return ledger.rows(Fact, sql, *parameters, words, words, limit)
 
 
 def spelled_with_any(ledger: Ledger, prefix: str, words: Sequence[str], limit: int) -> list[tuple[str, str]]:

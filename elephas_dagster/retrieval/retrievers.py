@@ -15,6 +15,7 @@ from elephas_dagster.lookup.views import FactView, NodeView
 from elephas_dagster.model.conversation import Claim
 from elephas_dagster.model.ontology import OWNER, TIER_NUMBERS, TIERS, UNKNOWN_PREDICATE
 from elephas_dagster.model.rows import Fact
+from elephas_dagster.model.validity import has_ended
 from elephas_dagster.retrieval import (
     claim_support,
     embedder,
@@ -133,7 +134,7 @@ def graph_results(inquiry: Inquiry, corrections: memories.Corrections) -> list[R
         told = Told(
             _end(nodes[fact.subject_id]), fact.predicate, other, fact.event_time, fact.valid_from, fact.valid_until
         )
-        status = "past" if (fact.valid_until or "~") <= inquiry.at else "active"
+        status = "past" if has_ended(fact, inquiry.at) else "active"
         about = status, fact.confidence, fact.event_time or fact.valid_from, item.citations
         result = Result(fact.id, "fact", item.text, item.importance, False, "", *about)
         overruled = fact.subject_id == OWNER and corrections.overrule(fact.predicate, fact.object, fact.last_seen)

@@ -10,6 +10,7 @@ from elephas_dagster.model.ontology import Depth
 from elephas_dagster.retrieval import vectors as stored
 from elephas_dagster.store import usage
 from elephas_dagster.store.context import Change, Run
+from elephas_dagster.store.reader import Reader
 
 if TYPE_CHECKING:
     from elephas_dagster.retrieval.embedder import Model
@@ -79,3 +80,13 @@ def _model(run: Run) -> "Model | None":
     if found not in run.notices:
         run.notices.append(found)
     return None
+
+
+def embeddings_due(reader: Reader) -> Iterator[str]:
+    if stored.waiting(reader.ledger, 1) and reader.config.recall.model_name:
+        yield "events or claims wait for their embeddings"
+
+
+def fact_embeddings_due(reader: Reader) -> Iterator[str]:
+    if reader.ledger.get("names_left"):
+        yield "names wait for their embeddings"

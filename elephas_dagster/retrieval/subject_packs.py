@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from elephas_dagster.common.paths import Root
+from elephas_dagster.common.clock import Time
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.facts.strength import ASSERTED_AS, Use, bond, strength
+from elephas_dagster.facts.strength import ASSERTED_AS, bond, strength
 from elephas_dagster.facts.truth import about
 from elephas_dagster.lookup import search as lookup
 from elephas_dagster.lookup import views
 from elephas_dagster.lookup.views import FactView, worded
 from elephas_dagster.model.ontology import HIGH, TIER_NUMBERS, UNKNOWN_PREDICATE
-from elephas_dagster.pipeline.access import Reader, Time, reading
+from elephas_dagster.model.validity import holds
 from elephas_dagster.retrieval import packs
 from elephas_dagster.retrieval.packs import ContextPack, Item, LeftOut
-from elephas_dagster.store import clusters, facts, listings, signals, usage
+from elephas_dagster.store import clusters, fact_queries, facts, signals, usage
+from elephas_dagster.store.reader import Reader
+from elephas_dagster.store.usage import Use
 
 MOST_CONSIDERED = 500
 BONDED_WITH = 3
@@ -42,7 +44,7 @@ class Routed:
 
 
 def pack(
-    root: Root,
+    reader: Reader,
     subject: str,
     budget_tokens: int = 1200,
     *,
@@ -51,23 +53,23 @@ def pack(
     source_root: Path | None = None,
 ) -> ContextPack:
     """What holds of a subject, the most important first, as cited text within a budget."""
-    with reading(root, source_root) as reader:
-        return _pack(reader, subject, budget_tokens, reader.time(as_of), include_stale, ())
+    reader = reader.with_sources_in(source_root)
+    return _pack(reader, subject, budget_tokens, reader.time(as_of), include_stale, ())
 
 
-def route(root: Root, question: str, budget_tokens: int = 1200, *, source_root: Path | None = None) -> Routed:
+def route(reader: Reader, question: str, budget_tokens: int = 1200, *, source_root: Path | None = None) -> Routed:
     """Find the subject of a question, and pack its facts."""
-    with reading(root, source_root) as reader:
-        spotted = lookup.named_in(reader, question)
-        if not spotted:
-            return Routed(Receipt(question, None, None, None, [], "It names nothing that is known."), None)
-        best, *others = spotted
-        if len(best.ids) > 1:
-            return Routed(Receipt(question, best.text, None, None, best.ids, "Several things go by that name."), None)
-        [subject], passed_over = best.ids, [key for it in others for key in it.ids]
-        name = clusters.names(reader.ledger, [subject])[subject]
-        receipt = Receipt(question, best.text, subject, name, passed_over, f"The question names it: {best.how}.")
-        return Routed(receipt, _pack(reader, subject, budget_tokens, None, False, lookup.stems(question)))
+    reader = reader.with_sources_in(source_root)
+    spotted = lookup.named_in(reader, question)
+    if not spotted:
+        return Routed(Receipt(question, None, None, None, [], "It names nothing that is known."), None)
+    best, *others = spotted
+    if len(best.ids) > 1:
+        return Routed(Receipt(question, best.text, None, None, best.ids, "Several things go by that name."), None)
+    [subject], passed_over = best.ids, [key for it in others for key in it.ids]
+    name = clusters.names(reader.ledger, [subject])[subject]
+    receipt = Receipt(question, best.text, subject, name, passed_over, f"The question names it: {best.how}.")
+    return Routed(receipt, _pack(reader, subject, budget_tokens, None, False, lookup.stems(question)))
 
 
 def _pack(
@@ -76,16 +78,16 @@ def _pack(
     if budget < 1:
         raise ElephasError("The budget must be at least 1 token.")
     wanted, at = about(reader, subject)._replace(as_subject=False), as_of or reader.now
-    rows, total = listings.facts(reader.ledger, wanted._replace(true_at=at), MOST_CONSIDERED)
+    rows, total = fact_queries.page(reader.ledger, wanted._replace(true_at=at), MOST_CONSIDERED)
     holding = worded(reader, views.fact_views(reader, rows))
     withheld = [
         LeftOut(it.id, "stale: a source changed or vanished") for it in holding if it.stale and not include_stale
     ]
-    others, _ = listings.facts(
+    others = fact_queries.some(
         reader.ledger, wanted._replace(statuses=["confirmed", "conflict"], without=[it.id for it in rows]), 50
     )
     for fact in others:
-        ended = "did not hold at that time" if at < (fact.valid_from or "") or (fact.valid_until or "~") <= at else None
+        ended = None if holds(fact, at) else "did not hold at that time"
         withheld.append(
             LeftOut(fact.id, "held in a conflict" if fact.status == "conflict" else ended or "ranked too low")
         )

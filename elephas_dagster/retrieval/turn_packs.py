@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 from elephas_dagster import secrets
 from elephas_dagster.common import clock
-from elephas_dagster.common.paths import Root
 from elephas_dagster.conversations import memories
 from elephas_dagster.conversations import queries as stored
 from elephas_dagster.conversations.claim_decisions import STANDING
 from elephas_dagster.decisions import authority
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.facts.strength import ASSERTED_AS, Use, strength
+from elephas_dagster.facts.strength import ASSERTED_AS, strength
 from elephas_dagster.lookup import views
 from elephas_dagster.lookup.search import LONGEST_QUESTION
 from elephas_dagster.model.conversation import Claim
 from elephas_dagster.model.ontology import OWNER
-from elephas_dagster.pipeline.access import Reader, reading
 from elephas_dagster.retrieval import answers, neighbours, packs, subject_packs
 from elephas_dagster.retrieval.packs import ContextPack, Item
 from elephas_dagster.retrieval.results import Result
 from elephas_dagster.store import events, usage
+from elephas_dagster.store.reader import Reader
+from elephas_dagster.store.usage import Use
 
 MOST_EACH, MOST_RECALLED, LATEST_EVENTS = 50, 30, 20
 LONGEST_EVENT = 600
@@ -41,21 +41,21 @@ class Offer(NamedTuple):
 
 
 def inject(
-    root: Root, anima_id: str | None = None, query: str | None = None, budget_tokens: int = 4000
+    reader: Reader, anima_id: str | None = None, query: str | None = None, budget_tokens: int = 4000
 ) -> ContextPack | None:
     """The profile, and then what matters most. All of `as_prompt()` is within the budget. None if nothing is."""
     if budget_tokens < 1:
         raise ElephasError("The budget must be at least 1 token.")
     query = (query or "").strip()[:LONGEST_QUESTION]
-    with reading(root, anima_id=anima_id) as reader:
-        anima = reader.anima
-        recalled = answers.search(reader, [query], MOST_RECALLED) if query else None
-        results = recalled.results if recalled else []
-        held = [it for it in authority.weighed(reader, reader.claims()) if it.status in STANDING]
-        corrections = memories.Corrections(held, reader.config.registry)
-        offers = [*_owners(reader, held, corrections), *_conversations(reader, anima, results), *_others(results)]
-        ranked = _ranked(reader, offers, results)
-        head = list(_profile(reader, anima, corrections))
+    reader = reader.asked_by(anima_id)
+    anima = reader.anima
+    recalled = answers.search(reader, [query], MOST_RECALLED) if query else None
+    results = recalled.results if recalled else []
+    held = [it for it in authority.weighed(reader, reader.claims()) if it.status in STANDING]
+    corrections = memories.Corrections(held, reader.config.registry)
+    offers = [*_owners(reader, held, corrections), *_conversations(reader, anima, results), *_others(results)]
+    ranked = _ranked(reader, offers, results)
+    head = list(_profile(reader, anima, corrections))
     head = packs.pack(head, int(PROFILE_SHARE * budget_tokens), {}).items
     meta = {"anima_id": anima, "query": query or None, "recall": recalled and recalled.status}
     packed = packs.pack(head + ranked, budget_tokens, meta, reserved=packs.tokens(packs.quoted("")))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from elephas_dagster.common.text import new_id
+from elephas_dagster.store.events import start_over
 from elephas_dagster.store.ledger import Ledger
 
 
@@ -11,14 +11,6 @@ def use_model(ledger: Ledger, name: str) -> None:
     if ledger.changed("model", name):
         ledger.execute("DELETE FROM embeddings")
         start_over(ledger)
-
-
-def start_over(ledger: Ledger) -> None:
-    """Look again for what has no vector, and tell readers to drop what they hold."""
-    ledger.execute("DELETE FROM fact_embeddings")
-    ledger.set("embedded", 0)
-    ledger.set("names_left", 0)
-    ledger.set("search_epoch", new_id("epoch"))
 
 
 def any_private_text(ledger: Ledger) -> bool:

@@ -12,7 +12,7 @@ from fastapi.responses import JSONResponse, Response
 from starlette.exceptions import HTTPException
 
 from elephas_dagster import api
-from elephas_dagster.pipeline.background_writer import Scribe
+from elephas_dagster.pipeline.background_writer import BackgroundWriter
 from elephas_dagster.server.admission import Access
 from elephas_dagster.server.console import actions, pages
 from elephas_dagster.server.guard import Guard
@@ -27,7 +27,7 @@ def application(site: Site, access: Access, started: Callable[[], object] = lamb
         # Compiled now, so that no page is slow the first time.
         for name in TEMPLATES.list_templates():
             TEMPLATES.get_template(name)
-        with site.scribe:
+        with site.writer:
             started()
             yield
 
@@ -69,11 +69,11 @@ async def _refusal(request: Request, error: Exception) -> Response:
 
 def serve(root: api.Root, access: Access, port: int, dagster_url: str | None, started: Callable[[str], object]) -> None:
     """Until an interrupt. `started` is given the address once requests can be made."""
-    site, six = Site(root, Scribe(root), dagster_url), ":" in access.host
-    arrears = api.arrears(root)
+    site, six = Site(root, BackgroundWriter(root), dagster_url), ":" in access.host
+    api.status(root, 0)  # refuses a root that cannot be used
     # What an earlier server left undone. Beside Dagster, that is the daemon's work.
-    if (arrears.queued or arrears.unpublished) and not dagster_url:
-        site.scribe.owe()
+    if not dagster_url:
+        site.writer.owe()
     try:
         listener = socket.create_server((access.host, port), family=socket.AF_INET6 if six else socket.AF_INET)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""What the routes share: the root, the scribe, and the way that a page is rendered."""
+"""What the routes share: the root, the writer, and the way that a page is rendered."""
 
 import json
 import re
@@ -17,13 +17,13 @@ from jinja2.runtime import Context
 from elephas_dagster import api
 from elephas_dagster.common import clock
 from elephas_dagster.model.ontology import ACQUAINTANCE
-from elephas_dagster.pipeline.background_writer import Scribe
+from elephas_dagster.pipeline.background_writer import BackgroundWriter
 
 
 @dataclass(frozen=True)
 class Site:
     root: api.Root
-    scribe: Scribe
+    writer: BackgroundWriter
     dagster_url: str | None
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from elephas_dagster.model import validity
 from elephas_dagster.model.ontology import PREDICATES, Record
 from elephas_dagster.normalize import values
 
@@ -28,7 +29,7 @@ class Related(NamedTuple):
     valid_until: str | None
 
     def holds(self, at: str) -> bool:
-        return self.status == "confirmed" and (self.valid_from or "") <= at < (self.valid_until or "~")
+        return self.status == "confirmed" and validity.holds(self, at)
 
 
 class Seen(NamedTuple):
@@ -68,7 +69,7 @@ def _stands(attribute: Attribute, value: str, facts: Sequence[Related], seen: Ca
         # Contact cards go on repeating a job that has ended, so a later sighting does not bring it back.
         return any(fact.holds(at) for fact in same)
     first, last = seen(attribute.field)
-    begun = [fact for fact in facts if fact.status == "confirmed" and (fact.valid_from or "") <= at]
+    begun = [fact for fact in facts if fact.status == "confirmed" and validity.has_begun(fact, at)]
     if PREDICATES[attribute.predicate].one_at_a_time:
         return first <= at and not any(last < (fact.valid_until or "~") for fact in begun)
     return first <= at and not any(last < (fact.valid_from or "") for fact in begun)

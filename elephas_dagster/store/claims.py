@@ -48,4 +48,4 @@ def every(ledger: Ledger, now: str) -> list[Claim]:
 
 def _named(ledger: Ledger, how: str) -> set[str]:
     sql = "SELECT value FROM decisions, json_each(body, ?) WHERE kind = 'invalidate' AND revoked_by IS NULL"
-    return set(ledger.column(sql, f"$.details.{how}"))
+    return set(ledger.column(sql, f"$.{how}"))

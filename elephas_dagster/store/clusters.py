@@ -1,10 +1,12 @@
 """Clusters, their members, the keys that find them, and the pairs under review."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from elephas_dagster.graph.projection import decode_record
+import msgspec
+
 from elephas_dagster.model.confidence import Tally, decode_tally
-from elephas_dagster.model.ontology import Record
+from elephas_dagster.model.ontology import Json, Record, decode_record
 from elephas_dagster.model.rows import Cluster, Member, Review
 from elephas_dagster.store.ledger import Ids, Ledger, among
 
@@ -131,3 +133,39 @@ def known_only_with(ledger: Ledger, candidates: Collection[str]) -> set[str]:
                   SELECT 1 FROM members JOIN signals ON subject = candidate OR object = candidate
                   WHERE cluster = near.value AND NOT {theirs})"""
     return set(ledger.column(sql, candidates, near))
+
+
+def possible_matches(ledger: Ledger) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for a, b in ledger.execute("SELECT a, b FROM open_reviews ORDER BY score DESC, a, b"):
+        found[a].append(b)
+        found[b].append(a)
+    return found
+
+
+def merge_histories(ledger: Ledger, ids: Ids) -> dict[str, list[Json]]:
+    """An absorbed cluster is listed by its id, and any other record by its candidate's."""
+    absorbed = dict(
+        ledger.execute(
+            f"SELECT anchor, id FROM clusters WHERE merged_into NOT NULL AND {among('merged_into', ids)}", ids
+        )
+    )
+    found = defaultdict(list)
+    sql = f"SELECT * FROM members WHERE {among('cluster', ids)} AND reason IS NOT NULL"
+    for candidate, cluster, reason, at, by in ledger.execute(sql, ids):
+        merged = absorbed.get(candidate, candidate)
+        found[cluster].append({"merged_id": merged, "merged_at": at, "merged_by": by, "reason": reason})
+    sql = f"""SELECT id, cluster, body FROM former JOIN members ON candidate = target
+              WHERE kind = 'merge' AND {among("cluster", ids)}"""
+    for merged, cluster, body in ledger.execute(sql, ids):
+        found[cluster].append({"merged_id": merged, **msgspec.json.decode(body)})
+    for history in found.values():
+        history.sort(key=lambda merge: merge["merged_at"])
+    return found
+
+
+SPELLED = "="  # the prefix of a key that holds a name as users would type it
+
+
+def count_clusters(ledger: Ledger) -> int:
+    return int(ledger.value("SELECT count(*) FROM clusters WHERE merged_into IS NULL"))

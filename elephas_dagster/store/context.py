@@ -2,19 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from elephas_dagster.common import clock
 from elephas_dagster.common.paths import Root
 from elephas_dagster.common.text import new_id
 from elephas_dagster.config import Config
-from elephas_dagster.graph.publisher import HeadStart
+from elephas_dagster.model.decisions import Decision
 from elephas_dagster.model.ontology import Depth, Json
-from elephas_dagster.model.rows import Decision
 from elephas_dagster.store.files import Days
 from elephas_dagster.store.ledger import Ledger
 
 PREVIEW = 10
+HeadStart = tuple[Path, Future[dict[str, int]]]  # a graph file, and its counts once it is begun
 Progress = Callable[[str, int, int], None]  # a stage, how much of it is done, and of how much
 
 

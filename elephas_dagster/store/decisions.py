@@ -1,26 +1,31 @@
 """Lasting decisions."""
 
 from collections.abc import Collection
+from typing import TypeVar, cast
 
 import msgspec
 
-from elephas_dagster.model.rows import Decision
+from elephas_dagster.model.decisions import AnyDecision, Decision, Merge, Undo
 from elephas_dagster.store.ledger import Ledger, among, encode
 
-_decode = msgspec.json.Decoder(Decision).decode
+Kind = TypeVar("Kind", bound=Decision)
+_decode = msgspec.json.Decoder(AnyDecision).decode
 
 
 def _decision(body: str, revoked_by: str | None) -> Decision:
-    return msgspec.structs.replace(_decode(body), revoked_by=revoked_by)
+    decision: Decision = _decode(body)
+    decision.revoked_by = revoked_by
+    return decision
 
 
 def _where(ledger: Ledger, condition: str, *parameters: object) -> list[Decision]:
     return ledger.rows(_decision, f"SELECT body, revoked_by FROM decisions WHERE {condition}", *parameters)
 
 
-def standing(ledger: Ledger, *kinds: str) -> list[Decision]:
-    """The oldest first."""
-    return _where(ledger, f"revoked_by IS NULL AND {among('kind', kinds)} ORDER BY n", kinds)
+def standing(ledger: Ledger, *kinds: type[Kind]) -> list[Kind]:
+    """List the decisions of some kinds that stand, the oldest first."""
+    tags = [str(kind.__struct_config__.tag) for kind in kinds]
+    return cast(list[Kind], _where(ledger, f"revoked_by IS NULL AND {among('kind', tags)} ORDER BY n", tags))
 
 
 def by_id(ledger: Ledger, decision: str) -> Decision | None:
@@ -31,8 +36,13 @@ def revoked_by(ledger: Ledger, decision: str) -> list[Decision]:
     return _where(ledger, "revoked_by = ?", decision)
 
 
-def recent(ledger: Ledger, limit: int = -1, offset: int = 0) -> list[Decision]:
-    return _where(ledger, "1 ORDER BY n DESC LIMIT ? OFFSET ?", limit, offset)
+def recent(ledger: Ledger, limit: int = -1, offset: int = 0, without: Collection[str] = ()) -> list[Decision]:
+    return _where(ledger, f"NOT {among('id', without)} ORDER BY n DESC LIMIT ?2 OFFSET ?3", without, limit, offset)
+
+
+def private(ledger: Ledger) -> dict[str, str]:
+    """Find the decisions on claims that an anima keeps to itself, each with that anima."""
+    return dict(ledger.execute("SELECT id, anima FROM private_decisions"))
 
 
 def unlogged(ledger: Ledger) -> list[Decision]:
@@ -63,10 +73,11 @@ def revoke(ledger: Ledger, ids: Collection[str], by: str | None) -> None:
 
 def undone_merges(ledger: Ledger) -> list[Decision]:
     """The standing undos of merges, each with the two sides that it parted as its subjects and others."""
-    undos = {undo.id: undo for undo in standing(ledger, "undo")}
-    found = []
-    for merge in _where(ledger, f"kind = 'merge' AND {among('revoked_by', undos)}", undos) if undos else ():
-        ours, theirs = merge.details.get("sides", (merge.subjects, merge.others))
+    undos = {undo.id: undo for undo in standing(ledger, Undo)}
+    found: list[Decision] = []
+    undone = _where(ledger, f"kind = 'merge' AND {among('revoked_by', undos)}", undos) if undos else []
+    for merge in cast(list[Merge], undone):
+        ours, theirs = merge.sides or (merge.subjects, merge.others)
         found.append(msgspec.structs.replace(undos[merge.revoked_by or ""], subjects=ours, others=theirs))
     return found
 

@@ -11,7 +11,8 @@ import msgspec
 from msgspec.structs import astuple
 
 from elephas_dagster.common.paths import Root, write_whole
-from elephas_dagster.common.text import digest
+from elephas_dagster.common.text import digest, new_id
+from elephas_dagster.language import words
 from elephas_dagster.model.conversation import Event, Indexed
 from elephas_dagster.store.ledger import Ledger, among, encode
 
@@ -103,5 +104,20 @@ def forget(ledger: Ledger, gone: Collection[str], changed: Collection[str]) -> N
     ledger.execute(f"DELETE FROM embeddings WHERE {among('id', changed)} OR id NOT IN ({left})", changed)
     for table in ("memories", "knowledge", "profile"):
         ledger.execute(f"DELETE FROM {table}")
-    for cursor in ("summarised", "learned"):
+    for cursor in ("summarised", "learned", "stated"):
         ledger.set(cursor, 0)
+
+
+def start_over(ledger: Ledger) -> None:
+    """Look again for what has no vector, and tell readers to drop what they hold."""
+    ledger.execute("DELETE FROM fact_embeddings")
+    ledger.set("embedded", 0)
+    ledger.set("names_left", 0)
+    ledger.set("search_epoch", new_id("epoch"))
+
+
+LONGEST_READ = 20_000  # of one event, in characters
+
+
+def terms_of(event: Event) -> str:
+    return " ".join(words.index_terms(event.content[:LONGEST_READ]))

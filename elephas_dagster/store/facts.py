@@ -90,3 +90,31 @@ def sightings(ledger: Ledger) -> list[tuple[str, int, int, str]]:
     """Of each fact: its id, its number of signals, whether one is an assertion, and when it was last seen."""
     sql = "SELECT id, json_array_length(evidence), asserted, last_seen FROM facts WHERE status = 'confirmed'"
     return ledger.execute(sql).fetchall()
+
+
+def count_facts(ledger: Ledger) -> int:
+    """Promoted nodes and relationships."""
+    confirmed = "SELECT count(*) FROM {} WHERE status = 'confirmed'"
+    return sum(ledger.value(confirmed.format(table)) for table in ("nodes", "facts"))
+
+
+def any_fading(ledger: Ledger, seen_after: str, seen_before: str) -> bool:
+    """Whether something that is pending was last seen in a span."""
+    return bool(
+        ledger.value(
+            """SELECT 1 FROM (
+                   SELECT json_extract(evidence, '$[5]') AS last_seen FROM nodes JOIN clusters USING (id)
+                   WHERE status = 'pending'
+                   UNION ALL SELECT last_seen FROM facts WHERE status IN ('pending', 'conflict')
+               ) WHERE last_seen > ? AND last_seen <= ?""",
+            seen_after,
+            seen_before,
+        )
+    )
+
+
+def any_turning(ledger: Ledger, first: str, last: str) -> bool:
+    """Whether a fact began or ceased to hold in a span."""
+    sql = """SELECT 1 FROM facts WHERE status = 'confirmed'
+             AND (valid_from BETWEEN ?1 AND ?2 OR valid_until BETWEEN ?1 AND ?2)"""
+    return bool(ledger.value(sql, first, last))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from elephas_dagster.model import validity
 from elephas_dagster.model.rows import Inference
 from elephas_dagster.store.ledger import Ids, Ledger, among
 
@@ -12,10 +13,11 @@ class Edge(NamedTuple):
     object: str
     status: str
     event_time: str | None
+    valid_from: str | None
     valid_until: str | None
 
     def holds(self, now: str) -> bool:
-        return self.status == "confirmed" and (not self.valid_until or now < self.valid_until)
+        return self.status == "confirmed" and validity.holds(self, now)
 
 
 def about(ledger: Ledger, ids: Ids) -> list[Inference]:
@@ -32,7 +34,7 @@ def promoted_names(ledger: Ledger, kind: str) -> dict[str, str]:
 
 
 def links(ledger: Ledger) -> list[Edge]:
-    sql = """SELECT subject, predicate, object, status, event_time, valid_until FROM facts
+    sql = """SELECT subject, predicate, object, status, event_time, valid_from, valid_until FROM facts
              WHERE +object IS NOT NULL AND status NOT IN ('merged', 'rejected')"""
     return ledger.rows(Edge, sql)
 

@@ -16,6 +16,7 @@ from msgspec.structs import astuple
 from elephas_dagster.common import clock
 from elephas_dagster.common.paths import Root, private
 from elephas_dagster.errors import ElephasError
+from elephas_dagster.model.decisions import of_any_format
 
 T = TypeVar("T")
 Ids = Collection[str] | None  # None stands for all of them
@@ -34,7 +35,10 @@ def among(column: str, ids: Ids) -> str:
 
 
 def _connect(uri: str) -> sqlite3.Connection:
-    return sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+    # For store/format_2.sql.
+    connection.create_function("todays_decision", 1, lambda body: encode(of_any_format(body)))
+    return connection
 
 
 def _without_writing(path: Path) -> sqlite3.Connection:

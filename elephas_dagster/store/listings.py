@@ -3,10 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from elephas_dagster.model.rows import Fact
 from elephas_dagster.store.ledger import Ids, Ledger, among
 
-_FACT = ", ".join(Fact.__struct_fields__)
 _STATUS = "coalesce(status, 'pending')"
 # Relevant clusters that were ingested after the last consolidation.
 _UNJUDGED = """id IN (SELECT id FROM todo WHERE stage = 'nodes' AND id NOT IN (SELECT id FROM nodes))
@@ -67,35 +65,3 @@ def count_waiting(ledger: Ledger) -> dict[str, int]:
     unjudged = f"SELECT count(*) FROM clusters WHERE {_UNJUDGED}"
     nodes = ledger.value("SELECT count(*) FROM nodes WHERE status = 'pending'") + ledger.value(unjudged)
     return {"nodes": nodes, "facts": counts.get("pending", 0), "conflicts": counts.get("conflict", 0)}
-
-
-class FactFilter(NamedTuple):
-    ends: Ids = None
-    predicates: Collection[str] | None = None
-    statuses: Collection[str] = ("confirmed",)
-    true_at: str | None = None
-    known_at: str | None = None
-    as_subject: bool = False  # leave out the facts that only point at `ends`, unless they are among `symmetric`
-    symmetric: Collection[str] = ()
-    without: Collection[str] = ()
-    asserted: bool = False
-
-
-def facts(ledger: Ledger, wanted: FactFilter, limit: int = -1, offset: int = 0) -> tuple[list[Fact], int]:
-    """Those that still hold come first, and then the latest. Also returns how many there are."""
-    ends = wanted.ends
-    pointing = f"{among('object', ends)} AND (NOT ?6 OR predicate IN (SELECT value FROM json_each(?7)))"
-    condition = f"""({among("subject", ends)} {"" if ends is None else f"OR ({pointing})"})
-        AND (?2 IS NULL OR predicate IN (SELECT value FROM json_each(?2)))
-        AND +status IN (SELECT value FROM json_each(?3))
-        AND (?4 IS NULL OR (coalesce(valid_from <= ?4, 1) AND coalesce(?4 < valid_until, 1)))
-        AND (?5 IS NULL OR believed_since <= ?5)
-        AND id NOT IN (SELECT value FROM json_each(?8)) AND {"asserted AND ?9" if wanted.asserted else "NOT ?9"}"""
-    source = f"SELECT {_FACT} FROM facts WHERE {condition}"
-    if wanted.known_at:
-        source += f" UNION ALL SELECT {_FACT} FROM beliefs WHERE {condition} AND ?5 < believed_until"
-    order = "valid_until IS NOT NULL, tier DESC, event_time IS NOT NULL, valid_from DESC, id"
-    sql = f"SELECT * FROM ({source}) ORDER BY {order} LIMIT {limit:d} OFFSET {offset:d}"
-    found = ledger.rows(Fact, sql, *wanted)
-    whole = len(found) != limit and (found or not offset)
-    return found, offset + len(found) if whole else ledger.value(f"SELECT count(*) FROM ({source})", *wanted)

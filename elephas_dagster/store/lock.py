@@ -26,3 +26,16 @@ def write_lock(root: Root, holder: str) -> Iterator[None]:
             yield
         finally:
             file.truncate(0)
+
+
+def other_writer(root: Root) -> str | None:
+    """The refusal that a run would meet now."""
+    # Trying a free lock could turn a writer away, so it is tried only while it bears a holder's name.
+    # That name is stale after a crash, and the try then wipes it.
+    if root.lock.exists() and root.lock.stat().st_size:
+        try:
+            with write_lock(root, "a check for a crashed writer"):
+                pass
+        except LockedError as refusal:
+            return str(refusal)
+    return None

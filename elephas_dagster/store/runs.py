@@ -6,6 +6,33 @@ from elephas_dagster.store.ledger import Ledger
 
 _KIND = "(NOT ? OR json_extract(counters, '$.candidates_evaluated') OR json_extract(counters, '$.facts_evaluated'))"
 
+# Counters in the order in which a summary tells them, and the words for each.
+NEWS = {
+    "journals_ingested": "journals read",
+    "intake_consumed": "intake files read",
+    "events_captured": "events captured",
+    "journals_failed": "journals unreadable",
+    "intake_failed": "intake files unreadable",
+    "items_skipped": "items skipped",
+    "signals_erased": "signals erased",
+    "signals_created": "new signals",
+    "signals_withdrawn": "signals withdrawn by corrected journals",
+    "times_corrected": "times in the future set back",
+    "candidates_created": "new candidates",
+    "identities_merged": "records merged",
+    "identities_flagged": "pairs flagged for review",
+    "candidates_promoted": "candidates promoted",
+    "candidates_rejected": "candidates rejected",
+    "candidates_archived": "candidates archived",
+    "facts_promoted": "facts promoted",
+    "candidates_flagged": "facts held for review",
+    "inferences_generated": "new inferences",
+    "inferences_withdrawn": "inferences withdrawn",
+    "memories_merged": "memories merged",
+    "memories_archived": "memories archived",
+    "memories_lasting": "memories promoted",
+}
+
 
 class RunRow(NamedTuple):
     id: str
@@ -51,3 +78,8 @@ def queue_times(ledger: Ledger) -> list[str]:
 
 def count_by_status(ledger: Ledger, table: str) -> dict[str, int]:
     return dict(ledger.execute(f"SELECT status, count(*) FROM {table} GROUP BY status"))
+
+
+def changed_since(ledger: Ledger, time: str) -> bool:
+    """Only runs that changed something are recorded."""
+    return bool(ledger.value("SELECT started_at > ? FROM runs ORDER BY n DESC LIMIT 1", time))

@@ -125,3 +125,17 @@ CREATE INDEX profile_by_anima ON profile (anima_id);
 -- embeddings, fact_embeddings
 CREATE TABLE embeddings (id TEXT PRIMARY KEY, vector BLOB);
 CREATE TABLE fact_embeddings (n INTEGER PRIMARY KEY, name TEXT UNIQUE, vector BLOB);
+
+-- The times that journals had before they were set back, in case the clock was behind and not ahead.
+CREATE TABLE set_back (signal TEXT PRIMARY KEY, was TEXT);
+-- What was told to an anima that does not feed Chronicle, and the decisions on that.
+CREATE VIEW private_claims AS
+    SELECT id, 'sig_' || substr(id, 6) AS signal, anima FROM claims WHERE anima <> 'default' AND anima NOT IN (
+        SELECT listed.value FROM meta, json_each(meta.value) AS listed WHERE meta.key = 'shared_animas'
+    );
+CREATE VIEW private_decisions AS
+    WITH direct AS (
+        SELECT decisions.id, revoked_by, anima FROM decisions
+        JOIN private_claims ON private_claims.id = json_extract(body, '$.target')
+    )
+    SELECT id, anima FROM direct UNION SELECT revoked_by, anima FROM direct WHERE revoked_by IS NOT NULL;

@@ -101,3 +101,9 @@ def first_after(ledger: Ledger, n: int, limit: int) -> list[Sourced]:
 def _sourced(ledger: Ledger, condition: str, *parameters: Any) -> list[Sourced]:
     sql = f"SELECT (SELECT {PATH} FROM files WHERE files.n = file), {_COLUMNS} FROM signals WHERE {condition}"
     return [Sourced(Signal(*signal), file) for file, *signal in ledger.execute(sql, *parameters)]
+
+
+def withdrawn_candidates(ledger: Ledger) -> set[str]:
+    """The candidates that a withdrawn signal named."""
+    ends = ledger.execute("SELECT subject, object FROM signals WHERE withdrawn_at IS NOT NULL")
+    return {end for both in ends for end in both if end}

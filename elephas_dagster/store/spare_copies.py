@@ -1,34 +1,22 @@
 """Private copies of what no input file holds: events, and decisions with the claims and assertions that they made.
 
 Each is a JSON Lines file that grows with the ledger. The ledger notes their sizes, so a ledger that was lost,
-emptied or put back shows as out of step with them.
+emptied or put back shows as out of step with them. A later line for a decision replaces an earlier one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from msgspec import Struct
 
 from elephas_dagster.common.paths import Root, append_lines, write_whole
-from elephas_dagster.model.conversation import Wording
-from elephas_dagster.model.ontology import Signal
-from elephas_dagster.model.rows import Decision
+from elephas_dagster.model.decisions import Assertion, Decision, Statement
 from elephas_dagster.store import claims, decisions, events, signals
 from elephas_dagster.store.ledger import Ledger
 
 T = TypeVar("T")
 _lines = msgspec.json.Encoder().encode_lines
-
-
-class KeptDecision(Struct, omit_defaults=True):
-    """A decision as it stood when the line was written. A later line for the same one replaces it."""
-
-    decision: Decision
-    signal: Signal | None = None
-    records: dict[str, str] = {}
-    claim: Wording | None = None
 
 
 def events_file(root: Root) -> Path:
@@ -64,11 +52,10 @@ def rewrite(root: Root, ledger: Ledger) -> None:
         _note(root, ledger, path, len(lines))
 
 
-def read(path: Path, kind: type[T], damaged: list[str]) -> Iterator[T]:
+def read(path: Path, decode: Callable[[bytes], T], damaged: list[str]) -> Iterator[T]:
     """The lines of a file. The place of each that cannot be read is added to `damaged`."""
     if not path.exists():
         return
-    decode = msgspec.json.Decoder(kind).decode
     with open(path, "rb") as file:
         for number, line in enumerate(file, 1):
             try:
@@ -79,14 +66,16 @@ def read(path: Path, kind: type[T], damaged: list[str]) -> Iterator[T]:
 
 def _news(root: Root, ledger: Ledger, after: int, made: list[Decision]) -> Iterator[tuple[Path, bytes]]:
     yield events_file(root), _lines(events.between(ledger, after, events.newest(ledger)))
-    yield decisions_file(root), _lines([_kept(ledger, decision) for decision in made])
+    yield decisions_file(root), _lines([_whole(ledger, decision) for decision in made])
 
 
-def _kept(ledger: Ledger, decision: Decision) -> KeptDecision:
-    for signal, _ in signals.sourced(ledger, decision.subjects) if decision.kind == "assert" else ():
-        records = signals.records(ledger, [signal.subject, signal.object or ""])
-        return KeptDecision(decision, signal, records, claims.wording(ledger, decision.target))
-    return KeptDecision(decision)
+def _whole(ledger: Ledger, decision: Decision) -> Decision:
+    """Give an assertion back its signal and its claim."""
+    if isinstance(decision, Assertion):
+        for signal, _ in signals.sourced(ledger, decision.subjects):
+            records = signals.records(ledger, [signal.subject, signal.object or ""])
+            decision.statement = Statement(signal, records, claims.wording(ledger, decision.target))
+    return decision
 
 
 def _note(root: Root, ledger: Ledger, path: Path, size: int) -> None:

@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import combinations
+from typing import NamedTuple
 
 from elephas_dagster.common.paths import Root, private
-from elephas_dagster.facts.strength import Use
 from elephas_dagster.store.ledger import encode
 
 MOST_BONDED = 5
@@ -15,6 +15,11 @@ HOURS_KEPT = 16
 # `other` is empty for the use of one thing, and else names what it was retrieved with.
 _SCHEMA = """PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS uses (id TEXT, other TEXT, hour TEXT, PRIMARY KEY (id, other, hour)) WITHOUT ROWID"""
+
+
+class Use(NamedTuple):
+    hours: int = 0  # in how many different hours it was retrieved
+    last: str = ""
 
 
 def hour_of(time: str) -> str:

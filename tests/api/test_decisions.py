@@ -2,7 +2,7 @@ import pytest
 from memory import link, person
 
 from elephas_dagster import api
-from elephas_dagster.pipeline import runner
+from elephas_dagster.pipeline import registry, runner
 
 SPAM = person("Prize Desk", "low", email="win@prize.example")
 
@@ -66,7 +66,7 @@ def test_a_second_writer_is_told_who_holds_the_lock_and_a_decision_waits_in_the_
         assert (refused.returncode, "elephas.consolidate.deep (process" in refused.stderr) == (1, True)
         assert api.promote(memory.root, "Prize Desk").queued
         assert api.status(memory.root).queued_decisions == 1
-        runner.complete(run, runner.CONSOLIDATE)
+        runner.complete(run, registry.CONSOLIDATE)
     assert memory.people() == ["Prize Desk"]
     assert [it.state for it in api.list_decisions(memory.root).items] == ["standing"]
 

@@ -1,8 +1,8 @@
 import os
+import re
 import subprocess
 import sys
 from html import unescape
-from itertools import pairwise
 from random import Random
 
 import dagster as dg
@@ -10,12 +10,12 @@ import pytest
 from dagster_layer.world import day, link, person
 from markdown_it import MarkdownIt
 
-from elephas_dagster import api
+from elephas_dagster import api, assets
 from elephas_dagster.assets import markdown
 from elephas_dagster.errors import ElephasError, LockedError
 from elephas_dagster.graph import publisher
 from elephas_dagster.model.ontology import Depth
-from elephas_dagster.pipeline import runner
+from elephas_dagster.pipeline import registry, runner
 from elephas_dagster.store.lock import write_lock
 
 CHAIN = ["signals", "candidates", "identity_clusters", "facts", "inferences", "chronicle"]
@@ -36,17 +36,10 @@ def test_definitions_load_without_a_warning_and_write_nothing(tmp_path):
 def test_the_graph_is_the_chain_of_stages_and_each_is_described(world):
     specs = {spec.key.to_user_string(): spec for spec in world.defs.resolve_all_asset_specs()}
     parents = {name: {dep.asset_key.to_user_string() for dep in spec.deps} for name, spec in specs.items()}
-    chain = {later: {earlier} for earlier, later in pairwise(CHAIN)}
-    layers = {
-        "events": {"intake"},
-        "memories": {"events"},
-        "knowledge": {"events", "signals"},
-        "candidates": {"signals", "knowledge"},
-        "profile": {"knowledge", "facts"},
-        "embeddings": {"events", "chronicle"},
-        "fact_embeddings": {"chronicle"},
-    }
-    assert parents == {"journals": set(), "intake": set(), "signals": {"journals", "intake"}, **chain, **layers}
+    listed = re.findall(r"^    (\w+) +(.*)$", assets.__doc__, re.MULTILINE)
+    assert parents == {name: set(re.findall(r"\w+", inputs)) for name, inputs in listed}
+    order = [stage.name for stage in registry.STAGES]
+    assert all(order.index(parent) < order.index(name) for name in order for parent in parents[name])
     assert {name for name, spec in specs.items() if spec.partitions_def} == {"journals", "signals"}
     for spec in specs.values():
         assert spec.description.startswith("One row is") and spec.kinds

@@ -18,10 +18,11 @@ from elephas_dagster.definitions import build_definitions
 from elephas_dagster.deployment import tags
 from elephas_dagster.deployment.cadence import Cadence
 from elephas_dagster.ingest import discovery
+from elephas_dagster.model.decisions import Promotion
 from elephas_dagster.model.ontology import Depth
-from elephas_dagster.model.rows import Decision
-from elephas_dagster.pipeline import due, runner
+from elephas_dagster.pipeline import due, registry
 from elephas_dagster.sensors import launching
+from elephas_dagster.store import lock
 from elephas_dagster.store.lock import write_lock
 
 SENSORS = "journals_sensor", "intake_sensor"
@@ -92,7 +93,9 @@ def test_news_launches_a_run_and_an_idle_root_launches_none(world):
 
 
 def test_a_queued_decision_launches_a_run(world):
-    queue.add(world.root, Decision("dec_1", "promote", "person", clock.now(), "someone", "Promoted"))
+    queue.add(
+        world.root, Promotion(id="dec_1", actor="person", at=clock.now(), target="someone", description="Promoted")
+    )
     assert tick(world, "intake_sensor").run_requests
 
 
@@ -137,9 +140,9 @@ def test_nothing_is_launched_while_another_writer_holds_the_lock(world):
 
 def test_a_free_lock_is_never_tried_and_a_crashed_writers_only_once(world, monkeypatch):
     world.root.lock.write_text("a writer that was killed")
-    assert due.other_writer(world.root) is None
+    assert lock.other_writer(world.root) is None
     monkeypatch.delattr(fcntl, "flock")
-    assert due.other_writer(world.root) is None
+    assert lock.other_writer(world.root) is None
 
 
 def test_wrong_settings_are_named_and_launch_nothing(world):
@@ -154,7 +157,7 @@ def test_work_that_any_stage_left_is_due(world):
     world.journal(person("Ada Quill"))
     api.extract(world.root, "message_in", "I live in Porto.", role="user")
     # The last stage has work only in a deep pass.
-    for stage in runner.EVERY_STAGE[:-1]:
+    for stage in registry.EVERYTHING[:-1]:
         assert work(world, Depth.IMMEDIATE)
         world.direct(stages=[stage])
     assert not work(world, Depth.IMMEDIATE)

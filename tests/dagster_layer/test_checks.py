@@ -8,7 +8,7 @@ from elephas_dagster.assets import checks
 from elephas_dagster.common import clock
 from elephas_dagster.demo import write_demo
 from elephas_dagster.model.ontology import Depth
-from elephas_dagster.pipeline import runner
+from elephas_dagster.pipeline import registry, runner
 
 
 def evaluate(world, check):
@@ -56,7 +56,7 @@ def test_signals_that_are_rightly_unused_are_not_orphans(filled):
     )
     filled.direct()
     filled.journal(person("Eve North"))
-    filled.direct(stages=runner.EVERY_STAGE[:3])
+    filled.direct(stages=registry.EVERYTHING[:3])
     with filled.ledger() as ledger:
         assert (ledger.value("SELECT count(predicate) FROM signals"), ledger.count("facts")) == (3, 1)
     assert evaluate(filled, checks.no_signal_is_orphaned).passed

@@ -12,7 +12,7 @@ from elephas_dagster.definitions import build_definitions
 from elephas_dagster.deployment import tags
 from elephas_dagster.graph import schema
 from elephas_dagster.model.ontology import Depth
-from elephas_dagster.pipeline import runner
+from elephas_dagster.pipeline import registry, runner
 from elephas_dagster.store.ledger import Ledger
 
 
@@ -67,7 +67,7 @@ class World:
         keys = [dg.AssetKey(name) for name in names]
         return job.execute_in_process(instance=self.instance, asset_selection=keys, **options)
 
-    def direct(self, depth=Depth.IMMEDIATE, stages=runner.EVERY_STAGE):
+    def direct(self, depth=Depth.IMMEDIATE, stages=registry.EVERYTHING):
         """A pass as the command line makes it."""
         with runner.writing(self.root, "elephas.run") as run:
             run.depth = depth

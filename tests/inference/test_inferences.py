@@ -7,9 +7,10 @@ from memory import link, thing
 
 from elephas_dagster import api, demo
 from elephas_dagster.common import clock
-from elephas_dagster.facts.strength import Use, bond, strength
+from elephas_dagster.facts.strength import bond, strength
 from elephas_dagster.inference import habits, social
 from elephas_dagster.store import usage
+from elephas_dagster.store.usage import Use
 
 DEEP = api.Depth.DEEP
 START = datetime(2026, 1, 5, 18, tzinfo=UTC)

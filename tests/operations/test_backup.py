@@ -2,6 +2,7 @@ import io
 import json
 import os
 import random
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -17,7 +18,8 @@ from typer.testing import CliRunner
 from elephas_dagster import api
 from elephas_dagster.cli import application
 from elephas_dagster.maintenance import archive
-from elephas_dagster.pipeline.access import reading
+from elephas_dagster.pipeline.reading import reading
+from elephas_dagster.store import copies
 from elephas_dagster.store.lock import write_lock
 
 HOME = "db/ocas-elephas"
@@ -66,7 +68,7 @@ EVERYONE = ["Ada Quill", "Omar Vance", "Uma Rao", "Wren Halloway"]
 
 def test_a_backup_is_private_listed_and_never_overwrites(source):
     assert source.backup.parent == source.root.path / "backups" and source.backup.stat().st_mode & 0o777 == 0o600
-    assert json.loads(archive.register(source.root).read_text()) == str(source.backup)
+    assert json.loads(copies.register(source.root).read_text()) == str(source.backup)
     assert not [name for name in members(source.backup) if any(map(name.count, ("staging", "dagster", "lock", "lbug")))]
     for place, cause in ((source.backup, "not overwritten"), (source.root.intake / "b.json", "inside")):
         with pytest.raises(api.ElephasError, match=cause):
@@ -199,7 +201,7 @@ def test_a_damaged_ledger_is_kept_and_does_not_block_a_restore(source, memory, s
 _DYING = """
 import os, sys
 from elephas_dagster import api
-from elephas_dagster.pipeline.access import reading
+from elephas_dagster.pipeline.reading import reading
 root, backup, event, name = sys.argv[1:]
 def watch(happening, arguments):
     if happening == event and any(str(argument).endswith(name) for argument in arguments):
@@ -224,3 +226,12 @@ def test_a_killed_restore_has_happened_wholly_or_not_at_all(source, memory, even
     assert (killed.returncode, memory.people()) == (-signal.SIGKILL, ["Lena Brandt"])
     api.consolidate(memory.root)
     assert (memory.people(), os.path.exists(memory.root.home / "adopted/old/notes.txt")) == (people, people == EVERYONE)
+
+
+def test_a_restore_in_a_copy_of_a_root_goes_back_too(memory, tmp_path):
+    api.remember(memory.root, "I own a kayak", "boat")
+    made = api.backup(memory.root)
+    api.remember(memory.root, "I own a drum", "drum")
+    copy = api.Root(shutil.copytree(memory.root.path, tmp_path.with_name(f"{tmp_path.name}-copy")))
+    api.restore(copy, made.path, replace=True)
+    assert [it.text for it in api.list_claims(copy).items] == ["I own a kayak"]

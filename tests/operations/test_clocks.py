@@ -43,8 +43,8 @@ def test_what_a_clock_that_was_ahead_stamped_is_set_back_in_its_order(memory, ca
         for editor in ("Vim", "Nano"):
             api.correct(memory.root, "editor", f"My editor is {editor}", **QUIET)
     assert memory.answers("Which editor do I use?") == ["My editor is Nano"]
-    assert "The clock once showed" in capsys.readouterr().err
-    api.correct(memory.root, "editor", "My editor is Helix", **QUIET)
+    assert "which the clock has not reached" in capsys.readouterr().err
+    assert "The clock once showed" in api.correct(memory.root, "editor", "My editor is Helix", **QUIET).notices[0]
     memory.see(link("Ada Quill", "lives_in", "Porto"), at=0)
     memory.settle()
     assert (memory.claims(), homes(memory)) == (["My editor is Helix"], [("Porto", None)])
@@ -60,3 +60,25 @@ def test_a_clock_that_was_reset_changes_no_stored_time(memory):
         assert "The clock shows 19" in api.correct(memory.root, "editor", "My editor is Nano", **QUIET).notices[0]
         assert memory.claims() == ["My editor is Nano"]
     assert (api.current(memory.root, "Ada Quill"), memory.claims()) == (before, ["My editor is Nano"])
+
+
+@pytest.mark.parametrize("command", [api.status, api.run])
+def test_a_clock_that_was_behind_for_a_moment_rewrites_no_history(memory, command):
+    memory.see(link("Ada Quill", "lives_in", "Lisbon", valid_from=clock.shifted(clock.now(), -10)), at=10)
+    memory.see(link("Ada Quill", "lives_in", "Porto"), at=2)
+    memory.settle()
+    before = homes(memory)
+    with clock_off_by(-20 / 365):
+        command(memory.root)
+    memory.settle()
+    assert homes(memory) == before == [("Porto", None)]
+
+
+def test_two_wrong_times_far_apart_pin_nothing(memory):
+    memory.settle()
+    for years, thing in ((1, "harp"), (1.2, "flute")):
+        with clock_off_by(years):
+            api.remember(memory.root, f"I own a {thing}", thing, **QUIET)
+    memory.see(link("Ada Quill", "lives_in", "Rome", valid_from=clock.shifted(clock.now(), 180)), at=0)
+    memory.settle()
+    assert homes(memory) == []

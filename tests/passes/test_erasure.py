@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from elephas_dagster import api
 from elephas_dagster.cli import application
 from elephas_dagster.erasure import scrub
-from elephas_dagster.pipeline.access import reading
+from elephas_dagster.pipeline.reading import reading
 
 WILMA = person("Wilhelmina Oakhürst", email="wilma@oakhurst.example", phone="503-555-0142")
 
@@ -211,6 +211,7 @@ def test_a_relative_who_turns_up_later_keeps_the_surname(memory):
     memory.run()
     api.erase(memory.root, "vt@north.example", confirm=True)
     memory.see(person("Igor Trumbuckle", note="brother of Vesna Trumbuckle"), person("Mrs Trumbuckle"))
+    memory.run()
     say(memory, "Igor Trumbuckle asked after Mrs Trumbuckle")
     memory.run()
     assert (memory.people(), said(memory)) == (["Igor Trumbuckle"], ["Igor Trumbuckle asked after Mrs [erased]"])

@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from server.serving import eventually, served
 
 from elephas_dagster import api
+from elephas_dagster.pipeline.arrears import arrears
 from elephas_dagster.store.lock import write_lock
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -76,7 +77,7 @@ def shows(page, selector, text, count=1):
 def takes_the_lock(stack, root):
     """Once all that went before is applied."""
     with suppress(api.LockedError):
-        return not api.arrears(root).queued and not stack.enter_context(write_lock(root, "a long pass"))
+        return not arrears(root).queued and not stack.enter_context(write_lock(root, "a long pass"))
 
 
 def test_a_pasted_token_signs_in_and_returns_to_the_page(page, server, filled):

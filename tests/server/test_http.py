@@ -16,6 +16,7 @@ from server.serving import TOKEN, served
 
 from elephas_dagster import api
 from elephas_dagster.cli.serve_command import writes_to_system_log
+from elephas_dagster.pipeline.arrears import arrears
 from elephas_dagster.server import tokens
 from elephas_dagster.server.admission import Access
 from elephas_dagster.server.request_limits import LARGEST_BODY
@@ -225,7 +226,7 @@ def test_a_given_token_guards_an_empty_root_beside_another(memory, server):
         assert "Nothing is remembered yet" in client.get("/").text
         client.post("/api/claims/remember", json=CLAIM).raise_for_status()
     # It was stopped at once, and published on its way out.
-    assert not any(api.arrears(memory.root)) and api.list_claims(memory.root).total == 1
+    assert not any(arrears(memory.root)) and api.list_claims(memory.root).total == 1
 
 
 def test_schemathesis_finds_no_server_error(client, tmp_path):

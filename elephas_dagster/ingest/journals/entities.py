@@ -20,6 +20,7 @@ from elephas_dagster.ingest.journals.fields import (
     text,
 )
 from elephas_dagster.ingest.journals.kinds import entity_type, type_words
+from elephas_dagster.model import ontology
 from elephas_dagster.model.ontology import OWNER_RECORD, TABLES, Identifier, Json, Record
 
 MAX_IDENTIFIERS = 1000  # and as many aliases
@@ -60,7 +61,7 @@ def record(item: Json, zone: tzinfo, default_type: str | None = None) -> Record:
         if email:
             name = bare_name
             found.add(("email", email))
-        if not found and name.lower() in spellings.OWNER_NAMES:
+        if not found and name.lower() in ontology.OWNER_NAMES:
             return OWNER_RECORD
     elif TABLES[kind] == "Concept":
         details["description"] = text(fields.get("description"))

@@ -8,11 +8,12 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from elephas_dagster.common import clock, json_logs, lenient_json
+from elephas_dagster.common.paths import SKILL
 from elephas_dagster.ingest.journals.envelope import FUTURE_TIME, Envelope
 from elephas_dagster.ingest.journals.fields import skill_name
 from elephas_dagster.ingest.journals.finder import Finder
 from elephas_dagster.ingest.journals.signal_maker import SignalMaker
-from elephas_dagster.model.ontology import SKILL, Json, Predicate, Signal
+from elephas_dagster.model.ontology import Json, Predicate, Signal
 
 MAX_BYTES = 32 << 20
 MAX_LOG_BYTES = 256 << 20

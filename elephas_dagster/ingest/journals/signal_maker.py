@@ -18,6 +18,7 @@ from elephas_dagster.ingest.journals.relationships import Link
 from elephas_dagster.model.ontology import (
     LITERAL_PREDICATES,
     OBJECT,
+    OWNER_NAMES,
     OWNER_RECORD,
     SUBJECT,
     TABLES,
@@ -25,6 +26,7 @@ from elephas_dagster.model.ontology import (
     Predicate,
     Record,
     Signal,
+    new_signal,
 )
 
 _WRAPPING = FIELDS | {*spellings.TRANSPORT, "envelope"}
@@ -70,7 +72,7 @@ class SignalMaker:
                 # The preferences written inside a place or a thing are the owner's.
                 theirs = seen.kind == "relationship" or TABLES[entities[seen.holder].type] == "Entity"
                 holder = candidates[seen.holder] if theirs else None
-                link.source = link.source if theirs else link.source or spellings.OWNER_NAMES[0]
+                link.source = link.source if theirs else link.source or OWNER_NAMES[0]
             try:
                 self._link(seen, link, listed, holder)
             except SkipError as reason:
@@ -122,16 +124,14 @@ class SignalMaker:
             self.skipped[UNREAD_TIME] += 1
         subject = subject or self._keep(mentions[SUBJECT])
         other = self._keep(mentions[OBJECT]) if OBJECT in mentions else other
-        self._emit(
-            seen, subject, sum(mentions), link.predicate, other, literal, time, link.valid_from, link.valid_until
-        )
+        self._emit(seen, subject, sum(mentions), link, other, literal)
 
     def _mention(self, end: Any, expected: str | None, link: Link) -> Record:
         if type(end) is not dict:
             name = text(end).lower()
             if name in spellings.NOTHING:
                 raise SkipError(relationships.MISSING_END)
-            if name in spellings.OWNER_NAMES and expected in ("Person", None):
+            if name in OWNER_NAMES and expected in ("Person", None):
                 return OWNER_RECORD
             end = {"name": end}
         entity = record({"event_time": link.event_time} | end, self.zone, expected)
@@ -144,7 +144,15 @@ class SignalMaker:
         self.records[candidate] = body
         return candidate
 
-    def _emit(self, seen: Observation, subject: str, supports: int, *link: str | None) -> None:
+    def _emit(
+        self,
+        seen: Observation,
+        subject: str,
+        supports: int,
+        link: Link | None = None,
+        other: str | None = None,
+        literal: str | None = None,
+    ) -> None:
         envelope, item = seen.envelope, seen.item
         confidence = tier(item["confidence"]) if "confidence" in item else None
         if not confidence and "confidence" in item and is_stated(item["confidence"]):
@@ -159,22 +167,27 @@ class SignalMaker:
         self.leans_on_path |= not (envelope.named and (envelope.dated or envelope.origin))
         about = subject if seen.holder else ""
         key = f"{envelope.skill}\0{run}\0{envelope.counts}\0{confidence}\0{relevance}\0{seen.kind}\0{about}\0{said}"
-        signal = Signal(
-            "sig_" + digest(key),
-            seen.kind,
-            envelope.skill,
-            envelope.run_id,
-            self.source_type,
-            envelope.journal_type,
-            envelope.seen_at,
-            envelope.day,
-            confidence,
-            relevance,
-            int(envelope.counts),
-            payload,
-            subject,
-            supports,
-            *link,
+        signal = new_signal(
+            id="sig_" + digest(key),
+            kind=seen.kind,
+            skill=envelope.skill,
+            run_id=envelope.run_id,
+            source_type=self.source_type,
+            journal_type=envelope.journal_type,
+            seen_at=envelope.seen_at,
+            day=envelope.day,
+            confidence=confidence,
+            relevance=relevance,
+            counts=envelope.counts,
+            payload=payload,
+            subject=subject,
+            supports=supports,
+            predicate=link.predicate if link else None,
+            object=other,
+            literal=literal,
+            event_time=link.event_time if link else None,
+            valid_from=link.valid_from if link else None,
+            valid_until=link.valid_until if link else None,
         )
         self.signals.setdefault(signal.id, signal)
 

@@ -107,7 +107,6 @@ COORDINATES = ("coordinates", "location", "geo")
 LATITUDE, LONGITUDE = ("lat", "latitude"), ("lng", "lon", "longitude")
 EVENT_TIME = ("event_time", "datetime")
 EVENT_START = ("start_time", "start", "date", "valid_from")
-OWNER_NAMES = ("owner", "user", "the user", "me", "self")
 
 # A relationship. SUBJECT and OBJECT are in pairs, and a whole pair wins.
 SUBJECT = ("source", "subject", "source_id", "from")

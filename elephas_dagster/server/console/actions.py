@@ -24,5 +24,5 @@ async def decide(visit: Visiting, verb: str) -> RedirectResponse:
         body = offered.body.model_validate({**fields, "by": "person"})
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from None
-    outcome = await run_in_threadpool(visit.site.scribe.decide, offered.operation, **body.model_dump(), publish=False)
+    outcome = await run_in_threadpool(visit.site.writer.decide, offered.operation, **body.model_dump(), publish=False)
     return RedirectResponse(f"{back}{'&' if '?' in back else '?'}done={outcome.decision_id}", 303)

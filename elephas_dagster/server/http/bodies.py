@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from elephas_dagster import api
 from elephas_dagster.facts.promotions import Tier
 from elephas_dagster.model.conversation import ClaimStatus, EventType, Lens
-from elephas_dagster.pipeline.access import Outcome
+from elephas_dagster.pipeline.deciding import Outcome
 
 Name = Annotated[str, Field(min_length=1, max_length=1000)]
 Text = Annotated[str, Field(max_length=20_000)]

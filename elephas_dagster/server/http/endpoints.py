@@ -17,7 +17,7 @@ from elephas_dagster.facts.promotions import Queue, Tier, Waiting
 from elephas_dagster.identity.merges import Pair
 from elephas_dagster.lookup.views import DecisionView, FactView, Page
 from elephas_dagster.model.conversation import ClaimStatus, Event, Lens
-from elephas_dagster.pipeline.access import Outcome
+from elephas_dagster.pipeline.deciding import Outcome
 from elephas_dagster.pipeline.status import Status
 from elephas_dagster.retrieval.packs import ContextPack
 from elephas_dagster.retrieval.results import Recalled
@@ -109,7 +109,7 @@ def extract(visit: Visiting, body: bodies.Extract) -> Event:
     """Capture one event of a conversation."""
     event = api.extract(visit.root, **body.model_dump())
     if not visit.site.dagster_url:
-        visit.site.scribe.owe()
+        visit.site.writer.owe()
     return event
 
 
@@ -182,12 +182,12 @@ def list_candidates(
 @_route("GET", "/decisions")
 def list_decisions(visit: Visiting, limit: Limit = 50, offset: Offset = 0) -> Page[DecisionView]:
     """Decisions, the newest first, beginning with any that are queued."""
-    return api.list_decisions(visit.root, limit, offset)
+    return api.list_decisions(visit.root, limit, offset, by="agent")
 
 
 def _decision(path: str, operation: Callable[..., Outcome], model: type[bodies.Decision], description: str) -> None:
     def decide(visit: Visiting, body: bodies.Decision) -> Outcome:
-        return visit.site.scribe.decide(operation, **body.model_dump(), publish=False)
+        return visit.site.writer.decide(operation, **body.model_dump(), publish=False)
 
     decide.__annotations__["body"] = model
     _route("POST", path, name=operation.__name__, description=description)(decide)

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from elephas_dagster import api
-from elephas_dagster.browse.query import DEEPEST
+from elephas_dagster.browse.traversal import DEEPEST
 from elephas_dagster.facts.promotions import Tier
 from elephas_dagster.model.conversation import Lens
-from elephas_dagster.pipeline.access import Outcome
+from elephas_dagster.pipeline.background_writer import BackgroundWriter, Pass
+from elephas_dagster.pipeline.deciding import Outcome
 from elephas_dagster.pipeline.gauges import Stats
 from elephas_dagster.server.mcp.reading_tools import Anima, Limit, Reading, Text, Time, need
-from elephas_dagster.server.mcp.writer import Pass, Writer
 
 LONGEST_WAIT_MS = 30_000
 QUEUED = "Queued: a pass is running, and this takes effect when it ends. Do not send it again."
@@ -30,12 +29,12 @@ class Health:
 
 @dataclass(frozen=True)
 class Changing:
-    writer: Writer
+    writer: BackgroundWriter
     reading: Reading
     source_root: Path | None
 
     def _as_agent(self, operation: Callable[..., Outcome], *arguments: Any, **options: Any) -> Outcome:
-        outcome = self.writer.decide(partial(operation, self.writer.root, *arguments, **options, by="agent"))
+        outcome = self.writer.decide(operation, *arguments, **options, by="agent")
         return replace(outcome, notices=[*outcome.notices, QUEUED]) if outcome.queued else outcome
 
     def change_fact(
@@ -136,5 +135,5 @@ class Changing:
 
     def stats(self) -> Health:
         """Counts and ratios against their healthy ranges, and the latest pass that this server started."""
-        latest = self.writer.latest()
+        latest = self.writer.latest_pass()
         return Health(api.stats(self.writer.root), latest)

@@ -4,12 +4,11 @@ from dataclasses import fields, is_dataclass
 
 import msgspec
 
-from elephas_dagster.browse.query import Step
+from elephas_dagster.browse.traversal import Step
 from elephas_dagster.facts.promotions import Waiting
 from elephas_dagster.lookup.citations import Citation
-from elephas_dagster.lookup.views import FactView, InferenceView, NodeView
-from elephas_dagster.pipeline.access import Report
-from elephas_dagster.pipeline.status import RunView
+from elephas_dagster.lookup.views import FactView, InferenceView, NodeView, RunView
+from elephas_dagster.pipeline.report import Report
 
 LONGEST_VALUE = 2000
 # Bookkeeping, and what another field already says. The command line's --json has it all.

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from elephas_dagster import api
-from elephas_dagster.browse.query import DEEPEST, FACTS_EACH
+from elephas_dagster.browse.query import FACTS_EACH
+from elephas_dagster.browse.traversal import DEEPEST
 from elephas_dagster.lookup.views import Page
 from elephas_dagster.model.conversation import Lens
 
@@ -148,7 +149,7 @@ class Reading:
             return api.list_candidates(self.root, limit=limit, offset=offset)
         if queue == "identity":
             return api.reviews(self.root, limit=limit, offset=offset)
-        return api.list_decisions(self.root, limit, offset)
+        return api.list_decisions(self.root, limit, offset, by="agent")
 
     def log(self) -> object:
         """What the latest consolidations did, the newest first."""

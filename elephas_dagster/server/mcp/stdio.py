@@ -13,10 +13,10 @@ from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import ToolAnnotations
 
 from elephas_dagster import api
+from elephas_dagster.pipeline.background_writer import BackgroundWriter
 from elephas_dagster.server.mcp.changing_tools import Changing
 from elephas_dagster.server.mcp.compact_json import compact
 from elephas_dagster.server.mcp.reading_tools import Reading
-from elephas_dagster.server.mcp.writer import Writer
 
 CALLS_AT_ONCE = 8
 INSTRUCTIONS = """\
@@ -53,7 +53,9 @@ def _answering(function: Callable[..., object], refusal: type[Exception]) -> Cal
 def serve(root: api.Root, anima_id: str | None = None, source_root: Path | None = None) -> None:
     """Answer until stdin closes. With `anima_id`, callers can reach the events of no other anima."""
     server = Server("elephas", instructions=INSTRUCTIONS, version=version("elephas-dagster"), log_level="WARNING")
-    with Writer(root) as writer:
+    with BackgroundWriter(root) as writer:
+        # What an earlier server left undone.
+        writer.owe()
         read = Reading(root, anima_id)
         change = Changing(writer, read, source_root)
         reads = read.recall, read.inject, read.query, read.why, read.facts, read.claims, read.reviews

@@ -1,38 +1,58 @@
-"""What each asset is: its stage, its place in the graph, and what one row of it holds."""
+"""Every stage of a pass, in order. The passes, Dagster's assets and the schedules are all made from this list."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum, auto
 
-import dagster as dg
-
+from elephas_dagster.conversations import stage as conversations
+from elephas_dagster.facts import stage as promotion
 from elephas_dagster.graph import publisher
-from elephas_dagster.pipeline import invariants, runner
-from elephas_dagster.store import files
+from elephas_dagster.graph import stage as graph
+from elephas_dagster.identity import candidates as scoring
+from elephas_dagster.identity import stage as identity
+from elephas_dagster.inference import stage as inference
+from elephas_dagster.ingest import discovery
+from elephas_dagster.ingest import stage as ingest
+from elephas_dagster.model.ontology import Depth
+from elephas_dagster.retrieval import stage as embedding
+from elephas_dagster.store import clusters, facts, files
+from elephas_dagster.store.context import Change, Run
 from elephas_dagster.store.ledger import Ledger
+from elephas_dagster.store.reader import Reader
 
-POOL = "chronicle_writer"
+Step = Callable[[Run], Change]
+Reasons = Callable[[Reader], Iterable[str]]
 
 
-class Entry(NamedTuple):
-    stage: runner.Stage
-    after: tuple[str, ...]
-    kinds: set[str]
-    description: str
-    columns: dict[str, str]  # a name, with its type unless that is text, and its meaning
+class Phase(Enum):
+    """Which passes a stage is part of."""
+
+    FIND = auto()  # lists other programs' files, which only a full pass does
+    DERIVE = auto()  # keeps the ledger up to date, also after each decision
+    PUBLISH = auto()
+    EMBED = auto()  # may download a model and take long, so it runs once the lock is given up
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One step of a pass, and the table that it keeps."""
+
+    step: Step
+    _: KW_ONLY
+    inputs: Sequence[Step]  # the stages whose tables it reads
+    description: str  # what one row is
+    columns: Mapping[str, str]  # a name, with its type unless that is text, and its meaning
     count: Callable[[Ledger], int]
     count_by_day: Callable[[Ledger], Mapping[str, int]] | None = None  # makes it a partitioned asset
+    due: Mapping[Depth, Reasons] = field(default_factory=dict)  # what each depth adds to the work
+    phase: Phase = Phase.DERIVE
+    kind: str = "sqlite"  # the technology that Dagster shows
 
     @property
     def name(self) -> str:
-        return self.stage.__name__
-
-    @property
-    def schema(self) -> dg.TableSchema:
-        named = [(*column.partition(": "), meaning) for column, meaning in self.columns.items()]
-        return dg.TableSchema([dg.TableColumn(name, kind or "text", meaning) for name, _, kind, meaning in named])
+        return self.step.__name__
 
 
-_STAGES = {stage.__name__: stage for stage in runner.EVERY_STAGE}
 _FILE = {
     "folder": "Its folder, from the root.",
     "name": "Its name in that folder.",
@@ -53,28 +73,72 @@ _KNOWN = {
     "said_at": "When.",
 }
 
-CATALOG = (
-    Entry(
-        _STAGES["journals"],
-        after=(),
-        kinds={"json"},
+STAGES = (
+    Stage(
+        discovery.journals,
+        inputs=[],
+        phase=Phase.FIND,
+        due={Depth.IMMEDIATE: discovery.journals_due},
+        kind="json",
         description="One row is a journal file that a skill wrote. Files are listed here, and never changed or moved.",
         columns=_FILE,
         count=lambda ledger: files.count_files(ledger, "journal"),
         count_by_day=files.journals_by_day,
     ),
-    Entry(
-        _STAGES["intake"],
-        after=(),
-        kinds={"json"},
+    Stage(
+        discovery.intake,
+        inputs=[],
+        due={Depth.IMMEDIATE: discovery.intake_due},
+        kind="json",
         description="One row is a signal file dropped in intake/. It is moved only once its content is committed.",
         columns=_FILE | {"moved_to": "Where it went: intake/processed/ or intake/errors/."},
         count=lambda ledger: files.count_files(ledger, "intake"),
     ),
-    Entry(
-        _STAGES["signals"],
-        after=("journals", "intake"),
-        kinds={"sqlite"},
+    Stage(
+        conversations.events,
+        inputs=[],
+        due={Depth.IMMEDIATE: conversations.events_due},
+        description="One row is a message, tool call, tool result or system event. Only its own anima can recall it.",
+        columns={
+            "id": "Given when it was captured.",
+            "anima_id": "The agent whose conversation it is in.",
+            "session_id": "That conversation.",
+            "event_type": "message_in, message_out, tool_call, tool_result or system.",
+            "role": "Such as user or assistant.",
+            "author": "Who said it.",
+            "occurred_at": "When.",
+            "content": "Its text, which is never published or previewed.",
+            "meta: json": "Whatever the caller kept with it.",
+        },
+        count=lambda ledger: ledger.count("events"),
+    ),
+    Stage(
+        conversations.memories,
+        inputs=[conversations.events],
+        due={Depth.IMMEDIATE: conversations.memories_due, Depth.DEEP: conversations.fading_memories},
+        description="One row is a conversation in a few of its own sentences. A deep pass merges and archives them.",
+        columns={
+            "anima_id": "Whose it is.",
+            "summary": "The sentences.",
+            "events: json": "The ids of its events.",
+            "importance: real": "That of its most important event.",
+            "state": "active, lasting, merged or archived.",
+            "merged_into": "The later memory that says the same.",
+        },
+        count=lambda ledger: ledger.count("memories"),
+    ),
+    Stage(
+        conversations.knowledge,
+        inputs=[conversations.events],
+        due={Depth.IMMEDIATE: conversations.knowledge_due},
+        description="One row is a clear statement that a user made of themselves. If shared, it becomes a signal.",
+        columns=_KNOWN,
+        count=lambda ledger: ledger.count("knowledge"),
+    ),
+    Stage(
+        ingest.signals,
+        inputs=[discovery.journals, discovery.intake, conversations.knowledge],
+        due={Depth.IMMEDIATE: ingest.signals_due},
         description="One row is one observation: an entity, relationship, preference or action. It never changes.",
         columns={
             "id": "The same for every copy of the observation.",
@@ -93,51 +157,10 @@ CATALOG = (
         count=lambda ledger: ledger.count("signals"),
         count_by_day=files.signals_by_day,
     ),
-    Entry(
-        _STAGES["events"],
-        after=("intake",),
-        kinds={"sqlite"},
-        description="One row is a message, tool call, tool result or system event. Only its own anima can recall it.",
-        columns={
-            "id": "Given when it was captured.",
-            "anima_id": "The agent whose conversation it is in.",
-            "session_id": "That conversation.",
-            "event_type": "message_in, message_out, tool_call, tool_result or system.",
-            "role": "Such as user or assistant.",
-            "author": "Who said it.",
-            "occurred_at": "When.",
-            "content": "Its text, which is never published or previewed.",
-            "meta: json": "Whatever the caller kept with it.",
-        },
-        count=lambda ledger: ledger.count("events"),
-    ),
-    Entry(
-        _STAGES["memories"],
-        after=("events",),
-        kinds={"sqlite"},
-        description="One row is a conversation in a few of its own sentences. A deep pass merges and archives them.",
-        columns={
-            "anima_id": "Whose it is.",
-            "summary": "The sentences.",
-            "events: json": "The ids of its events.",
-            "importance: real": "That of its most important event.",
-            "state": "active, lasting, merged or archived.",
-            "merged_into": "The later memory that says the same.",
-        },
-        count=lambda ledger: ledger.count("memories"),
-    ),
-    Entry(
-        _STAGES["knowledge"],
-        after=("events", "signals"),
-        kinds={"sqlite"},
-        description="One row is a clear statement that a user made of themselves. It also becomes a signal.",
-        columns=_KNOWN,
-        count=lambda ledger: ledger.count("knowledge"),
-    ),
-    Entry(
-        _STAGES["candidates"],
-        after=("signals", "knowledge"),
-        kinds={"sqlite"},
+    Stage(
+        scoring.candidates,
+        inputs=[ingest.signals],
+        due={Depth.IMMEDIATE: scoring.candidates_due},
         description="One row is a distinct record of a person, place, concept or thing, with its evidence tallied.",
         columns={
             "id": "A digest of the record.",
@@ -146,10 +169,10 @@ CATALOG = (
         },
         count=lambda ledger: ledger.count("candidates"),
     ),
-    Entry(
-        _STAGES["identity_clusters"],
-        after=("candidates",),
-        kinds={"sqlite"},
+    Stage(
+        identity.identity_clusters,
+        inputs=[scoring.candidates],
+        due={Depth.IMMEDIATE: identity.identity_clusters_due, Depth.DEEP: identity.weave_changes},
         description="One row is a cluster: the candidates held to be the same thing. Any merge can be undone.",
         columns={
             "id": "Also the id of its node in Chronicle. It never comes to mean something else.",
@@ -160,12 +183,12 @@ CATALOG = (
             "evidence: json": "Their tallies together.",
             "merged_into": "The cluster that absorbed it.",
         },
-        count=invariants.count_clusters,
+        count=clusters.count_clusters,
     ),
-    Entry(
-        _STAGES["facts"],
-        after=("identity_clusters",),
-        kinds={"sqlite"},
+    Stage(
+        promotion.facts,
+        inputs=[identity.identity_clusters],
+        due={Depth.IMMEDIATE: promotion.facts_due, Depth.SCHEDULED: promotion.ripening, Depth.DEEP: promotion.ageing},
         description="One row is a promoted node, or one interval of a promoted relationship, with its evidence.",
         columns={
             "id": "A node's is its cluster's.",
@@ -180,20 +203,19 @@ CATALOG = (
             "valid_until": "When it ceased to. Empty while it holds.",
             "record_time": "When it was first promoted.",
         },
-        count=invariants.count_facts,
+        count=facts.count_facts,
     ),
-    Entry(
-        _STAGES["profile"],
-        after=("knowledge", "facts"),
-        kinds={"sqlite"},
+    Stage(
+        conversations.profile,
+        inputs=[conversations.knowledge, promotion.facts],
         description="One row is a statement that still stands, of those that an anima heard. These head its pack.",
         columns=_KNOWN,
         count=lambda ledger: ledger.count("profile"),
     ),
-    Entry(
-        _STAGES["inferences"],
-        after=("facts",),
-        kinds={"sqlite"},
+    Stage(
+        inference.inferences,
+        inputs=[promotion.facts],
+        phase=Phase.PUBLISH,
         description="One row is a pattern that the facts suggest. Only a deep pass makes them, and it changes no fact.",
         columns={
             "id": "The same for as long as the pattern holds.",
@@ -206,10 +228,12 @@ CATALOG = (
         },
         count=lambda ledger: ledger.count("inferences"),
     ),
-    Entry(
-        _STAGES["chronicle"],
-        after=("inferences",),
-        kinds={"ladybug"},
+    Stage(
+        graph.chronicle,
+        inputs=[ingest.signals, identity.identity_clusters, promotion.facts, inference.inferences],
+        phase=Phase.PUBLISH,
+        due={Depth.IMMEDIATE: graph.chronicle_due},
+        kind="ladybug",
         description="One row is a node or an edge of chronicle.lbug, which is built anew, verified and swapped in.",
         columns={
             "Entity: node table": "People, AIs and organizations.",
@@ -228,20 +252,37 @@ CATALOG = (
         },
         count=lambda ledger: sum(publisher.published_counts(ledger).values()),
     ),
-    Entry(
-        _STAGES["embeddings"],
-        after=("events", "chronicle"),
-        kinds={"onnx"},
+    Stage(
+        embedding.embeddings,
+        inputs=[conversations.events, promotion.facts],
+        phase=Phase.EMBED,
+        due={Depth.IMMEDIATE: embedding.embeddings_due},
+        kind="onnx",
         description="One row is the meaning of an event or a claim, as a vector.",
         columns={"id": "The event's or the claim's.", "vector: float16": "From the model in `recall.model`."},
         count=lambda ledger: ledger.count("embeddings"),
     ),
-    Entry(
-        _STAGES["fact_embeddings"],
-        after=("chronicle",),
-        kinds={"onnx"},
+    Stage(
+        embedding.fact_embeddings,
+        inputs=[promotion.facts],
+        phase=Phase.EMBED,
+        due={Depth.DEEP: embedding.fact_embeddings_due},
+        kind="onnx",
         description="One row is the meaning of a name in the facts. A deep pass adds some, once recall is in use.",
         columns={"name": "Of anything but a person.", "vector: float16": "From the model in `recall.model`."},
         count=lambda ledger: ledger.count("fact_embeddings"),
     ),
 )
+
+
+def _steps(*phases: Phase) -> tuple[Step, ...]:
+    return tuple(stage.step for stage in STAGES if stage.phase in phases)
+
+
+EVERYTHING = _steps(*Phase)
+DERIVE = _steps(Phase.DERIVE)
+PUBLISH = _steps(Phase.DERIVE, Phase.PUBLISH)
+UNLOCKED = _steps(Phase.EMBED)
+CONSOLIDATE = (*PUBLISH, *UNLOCKED)
+UNPUBLISHED = (*DERIVE, *UNLOCKED)
+INGEST = tuple(step for step in EVERYTHING if step not in (promotion.facts, inference.inferences))
