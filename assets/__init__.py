@@ -2,12 +2,18 @@
 
 The assets, each with its inputs:
 
+    contacts           -
+    calendars          -
+    mail               -
+    notes              -
+    chats              -
+    outside_journals   -
     journals           -
     intake             -
-    events             -
+    events             chats
     memories           events
     knowledge          events
-    signals            journals, intake, knowledge
+    signals            journals, intake, knowledge, contacts, calendars, mail, outside_journals
     candidates         signals
     identity_clusters  candidates
     facts              identity_clusters

@@ -39,6 +39,10 @@ from .identity import merge as merge
 from .identity import resolve as resolve
 from .identity import reviews as reviews
 from .identity import unmerge as unmerge
+from .imports import import_paths as import_paths
+from .imports import list_imports as list_imports
+from .imports import take_back as take_back
+from .imports import unwatch as unwatch
 from .passes import backfill as backfill
 from .passes import consolidate as consolidate
 from .passes import ingest as ingest

@@ -17,6 +17,8 @@ COMMANDS = {
     "up": ("up_command", "Run Dagster with its automation, and the console."),
     "serve": ("serve_command", "Serve the console and the HTTP API."),
     "mcp": ("mcp_command", "Serve the memory to an agent, by MCP on stdio."),
+    "import": ("import_commands", "Import contacts, calendars, mail, notes or chats."),
+    "imports": ("import_commands", "List imports, or take one back."),
     "run": ("pass_commands", "Ingest journals and intake, then promote what is sure."),
     "ingest": ("pass_commands", "Take in what the skills wrote."),
     "consolidate": ("pass_commands", "Promote candidates, and keep the memory healthy."),

@@ -1,17 +1,23 @@
 """Commands that run a pass."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from elephas_dagster import api
+from elephas_dagster.api.imports import Imported
 from elephas_dagster.cli.common import Limit, Offset, command, group, progress_bar, say, table
+from elephas_dagster.cli.import_commands import Watch, import_paths, show_import
 from elephas_dagster.cli.status_commands import show_runs
 from elephas_dagster.common.paths import Root
+from elephas_dagster.ingest.imports import hosts
 from elephas_dagster.lookup.views import Page, RunView
 from elephas_dagster.pipeline.gauges import Stats
 from elephas_dagster.pipeline.report import Report
+
+Paths = Annotated[list[Path] | None, typer.Argument(help="By default, where the host keeps them.")]
 
 app = group("")
 ingest_app = group("Take in what the skills wrote.")
@@ -38,6 +44,18 @@ def journals(root: Root) -> Report:
     """Turn new journals and intake files into signals and candidates."""
     with progress_bar() as progress:
         return api.ingest(root, progress)
+
+
+@command(ingest_app, show_import)
+def memory(root: Root, paths: Paths = None, watch: Watch = False) -> Imported:
+    """Import the agent's MEMORY.md and daily notes."""
+    return import_paths(root, paths or hosts.find(root, hosts.NOTES), watch)
+
+
+@command(ingest_app, show_import)
+def sessions(root: Root, paths: Paths = None, watch: Watch = False) -> Imported:
+    """Import the agent's past conversations."""
+    return import_paths(root, paths or hosts.find(root, hosts.HISTORY), watch)
 
 
 def _consolidate(root: Root, depth: api.Depth) -> Report:

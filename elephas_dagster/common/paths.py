@@ -28,6 +28,7 @@ class Root:
         self.token = self.home / "token"
         self.adopted = self.home / "adopted"
         self.tombstones = self.home / "tombstones.jsonl"
+        self.imports = self.home / "imports.sqlite"
         self.usage = self.home / "usage.sqlite"
         self.spare = self.home / "spare"
         self.queue = self.home / "queue"

@@ -12,9 +12,10 @@ import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from itertools import chain, islice
 from queue import SimpleQueue
 from typing import Any, Self, TypeVar, cast
 
@@ -61,9 +62,11 @@ class Worker:
         return cast(R, result)
 
 
-def in_parallel(function: Callable[[A], R], batches: Sequence[A]) -> Iterator[R]:
+def in_parallel(function: Callable[[A], R], batches: Iterable[A]) -> Iterator[R]:
     """`map`, on several cores when there are batches enough to pay for starting them."""
-    count = min(os.cpu_count() or 1, MOST_WORKERS, len(batches) // 2)
+    rest = iter(batches)
+    first = list(islice(rest, 2 * min(os.cpu_count() or 1, MOST_WORKERS)))
+    count, batches = len(first) // 2, chain(first, rest)
     if count < 2:
         yield from map(function, batches)
         return

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from elephas_dagster.common import clock
 from elephas_dagster.common.paths import free_name
+from elephas_dagster.conversations import imported, statements
 from elephas_dagster.conversations import memories as layers
 from elephas_dagster.conversations import queries as stored
-from elephas_dagster.conversations import statements
 from elephas_dagster.erasure import own_files, removal
 from elephas_dagster.erasure.erasure_filter import sift_event
 from elephas_dagster.model.conversation import Event
@@ -24,7 +24,7 @@ from elephas_dagster.model.ontology import (
     Depth,
 )
 from elephas_dagster.store import events as captured
-from elephas_dagster.store import files, spare_copies, usage
+from elephas_dagster.store import files, imports, spare_copies, usage
 from elephas_dagster.store.context import Change, Run
 from elephas_dagster.store.reader import Reader
 
@@ -43,6 +43,7 @@ def events(run: Run) -> Change:
         for path in read:
             path.unlink()
         run.progress("events", start + len(read), len(paths))
+    added += imported.take_in(run, store)
     run.counters["events_captured"] += added
     return Change(added)
 
@@ -133,6 +134,8 @@ def profile(run: Run) -> Change:
 def events_due(reader: Reader) -> Iterator[str]:
     if captured.waiting(reader.root):
         yield "new events"
+    if imports.has_news(reader.root, reader.ledger.get(imported.POSITION)):
+        yield "imports changed"
 
 
 def memories_due(reader: Reader) -> Iterator[str]:

@@ -197,12 +197,3 @@ def remove(ledger: Ledger, signals: Collection[str], candidates: Collection[str]
         ledger.execute(f"DELETE FROM inferences WHERE EXISTS ({naming})", clusters)
     ledger.delete("decisions", "id", decisions_only_about(ledger, {*gone, *signals}))
     ledger.delete("claims", "id", claim_texts(ledger, signals))
-
-
-def compact(ledger: Ledger) -> None:
-    """Deleted rows stay in free pages and in the log until both are written anew."""
-    ledger.execute("VACUUM")
-    if ledger.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-        raise ElephasError(
-            f"A reader is holding {ledger.path} open, so the erasure is not finished. Run `elephas init`."
-        )

@@ -155,6 +155,6 @@ def _rewrite_events(ledger: Ledger, edits: Edits) -> None:
 
 
 def finish(run: Run) -> Change:
-    removal.compact(run.ledger)
+    run.ledger.compact()
     run.ledger.set("erasures", _due(run.root))
     return Change()

@@ -18,11 +18,12 @@ from elephas_dagster.erasure.documents import redact_value
 from elephas_dagster.erasure.erasure_filter import Sieve
 from elephas_dagster.erasure.tombstones import Tombstones
 from elephas_dagster.ingest import revisions, scan
+from elephas_dagster.ingest.imports import take_in
 from elephas_dagster.ingest.journals.envelope import FUTURE_TIME
 from elephas_dagster.ingest.journals.reader import CLOSED, Source, not_after, read_file
 from elephas_dagster.ingest.journals.spellings import READER_VERSION
 from elephas_dagster.model.ontology import Predicate, Signal
-from elephas_dagster.store import decisions, legacy_ids
+from elephas_dagster.store import decisions, imports, legacy_ids
 from elephas_dagster.store import files as inputs
 from elephas_dagster.store import signals as stored
 from elephas_dagster.store.context import PREVIEW, Change, Run
@@ -69,6 +70,7 @@ def signals(run: Run) -> Change:
             days.update(dict.fromkeys({file.day for file in files if file.source_type == "journal"}, 0))
             run.progress("signals", done := done + len(files), total)
         statements.take_in(run)
+        take_in.take_in(run)
         days.update(inputs.signals_by_day(ledger, before))
         run.counters["signals_created"] += (added := stored.count_after(ledger, before))
     own_files.move_intake(run, stones, moves, withheld)
@@ -206,6 +208,8 @@ def signals_due(reader: Reader) -> Iterator[str]:
         yield "files wait to be read"
     if ledger.get("stated", 0) != ledger.get("learned", 0):
         yield "statements wait to become signals"
+    if imports.has_news(reader.root, ledger.get(take_in.POSITION)):
+        yield "imports changed"
     if ledger.get("reader") != READER_VERSION:
         yield "the reader changed"
     if _worth_another_try(reader.root, ledger):

@@ -16,7 +16,7 @@ from elephas_dagster.common.text import new_id
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.graph import inspection, publisher
 from elephas_dagster.maintenance import archive
-from elephas_dagster.store import copies, decisions, spare_copies
+from elephas_dagster.store import copies, decisions, imports, spare_copies
 from elephas_dagster.store.ledger import Ledger
 
 
@@ -118,7 +118,9 @@ def finish(root: Root) -> None:
         ledger.set("search_epoch", new_id("epoch"))
     wanted = {root.path / path.relative_to(staged.path): path for path in _databases(staged)}
     for path in _databases(root):
-        if path not in wanted:
+        if path == root.imports and _continues(root, staged):
+            wanted.pop(path, None)
+        elif path not in wanted:
             _remove_database(path)
     for path, source in wanted.items():
         _replace_database(source, path)
@@ -126,6 +128,16 @@ def finish(root: Root) -> None:
     done = staged.path.rename(free_name(root.staging, "restored"))
     sync(root.home)
     shutil.rmtree(done)
+
+
+def _continues(root: Root, staged: Root) -> bool:
+    """Tell whether the root's imports are the backup's with later ones, which stay as later journals do."""
+    if archive.fault(root.imports):
+        return False
+    with imports.opened(root) as ours, imports.opened(staged) as theirs:
+        if not ours or not theirs:
+            return True
+        return bool(ours.get("ledger_id") == theirs.get("ledger_id"))
 
 
 def _databases(root: Root) -> list[Path]:

@@ -13,6 +13,8 @@ from elephas_dagster.identity import stage as identity
 from elephas_dagster.inference import stage as inference
 from elephas_dagster.ingest import discovery
 from elephas_dagster.ingest import stage as ingest
+from elephas_dagster.ingest.imports.stage import WATCHERS
+from elephas_dagster.model.imported import Kind
 from elephas_dagster.model.ontology import Depth
 from elephas_dagster.retrieval import stage as embedding
 from elephas_dagster.store import clusters, facts, files
@@ -73,7 +75,35 @@ _KNOWN = {
     "said_at": "When.",
 }
 
+_ITEMS = {
+    Kind.CONTACTS: "a card in an imported address book. It becomes a person or an organization",
+    Kind.CALENDARS: "an imported event, or a series of them. It becomes events, places and attendance",
+    Kind.MAIL: "an imported message. It becomes correspondents, and text that recall can find",
+    Kind.NOTES: "an imported Markdown file. It becomes passages that recall can find",
+    Kind.CHATS: "a message in an imported chat history. It becomes an event",
+    Kind.JOURNALS: "a journal that was imported from outside the root",
+}
+_ITEM = {
+    "source: integer": "The file that it came from.",
+    "key": "The same for every export of it.",
+    "revision": "Of two with one key, the greater counts.",
+}
+_IMPORTS = [
+    Stage(
+        watcher,
+        inputs=[],
+        phase=Phase.FIND,
+        due={Depth.IMMEDIATE: watcher.due},
+        kind="file",
+        description=f"One row is {_ITEMS[kind]}. Watched files are read again here.",
+        columns=_ITEM,
+        count=watcher.count,
+    )
+    for kind, watcher in WATCHERS.items()
+]
+
 STAGES = (
+    *_IMPORTS,
     Stage(
         discovery.journals,
         inputs=[],
@@ -96,7 +126,7 @@ STAGES = (
     ),
     Stage(
         conversations.events,
-        inputs=[],
+        inputs=[WATCHERS[Kind.CHATS]],
         due={Depth.IMMEDIATE: conversations.events_due},
         description="One row is a message, tool call, tool result or system event. Only its own anima can recall it.",
         columns={
@@ -137,7 +167,12 @@ STAGES = (
     ),
     Stage(
         ingest.signals,
-        inputs=[discovery.journals, discovery.intake, conversations.knowledge],
+        inputs=[
+            discovery.journals,
+            discovery.intake,
+            conversations.knowledge,
+            *[WATCHERS[kind] for kind in Kind if kind not in (Kind.NOTES, Kind.CHATS)],
+        ],
         due={Depth.IMMEDIATE: ingest.signals_due},
         description="One row is one observation: an entity, relationship, preference or action. It never changes.",
         columns={

@@ -10,6 +10,7 @@ from elephas_dagster.common.paths import Root
 from elephas_dagster.erasure import scrub
 from elephas_dagster.graph.stage import chronicle, head_start
 from elephas_dagster.identity.candidates import candidates
+from elephas_dagster.ingest.imports.erasing import scrub_imports
 from elephas_dagster.maintenance import restore, retention, safekeeping, takeover, timestamps, upgrade, wrong_clocks
 from elephas_dagster.model.ontology import Depth
 from elephas_dagster.pipeline import action_journal, queued, rehearsal
@@ -19,7 +20,7 @@ from elephas_dagster.store.context import Change, Run
 from elephas_dagster.store.ledger import Ledger, explained
 from elephas_dagster.store.lock import write_lock
 
-ERASE: tuple[Step, ...] = *DERIVE, scrub.scrub, *PUBLISH, safekeeping.renew, scrub.finish
+ERASE: tuple[Step, ...] = *DERIVE, scrub_imports, scrub.scrub, *PUBLISH, safekeeping.renew, scrub.finish
 
 
 @contextmanager

@@ -67,7 +67,7 @@ def search(
     as_of: str | None = None,
 ) -> Recalled:
     from elephas_dagster.conversations.memories import Corrections
-    from elephas_dagster.retrieval import retrievers
+    from elephas_dagster.retrieval import imported_text, retrievers
     from elephas_dagster.retrieval.inquiry import Inquiry
 
     inquiries = [Inquiry(reader, it.strip().encode(errors="replace").decode(), as_of) for it in wordings]
@@ -83,6 +83,7 @@ def search(
         if not topic and not status:
             results += retrievers.graph_results(inquiry, corrections) + retrievers.event_results(inquiry, anima, limit)
             results += retrievers.profile_results(inquiry, anima, corrections)
+            results += imported_text.passage_results(inquiry, limit)
         # A variant may put the question in other words, but a bare keyword or its opposite would answer another one.
         if inquiry is not first and (not inquiry.sentence.asks or inquiry.sentence.negated != first.sentence.negated):
             results = [_demoted(it, "it matches only a variant") for it in results]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Verdict = Literal["strong_match", "weak_match", "no_match"]
-Kind = Literal["claim", "fact", "node", "inference", "profile", "event"]
+Kind = Literal["claim", "fact", "node", "inference", "profile", "event", "passage"]
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,6 @@ from elephas_dagster.model.decisions import of_any_format
 T = TypeVar("T")
 Ids = Collection[str] | None  # None stands for all of them
 EVERYTHING = "*"
-# Each script lifts a ledger by one format version. schema.sql always describes the newest.
-MIGRATIONS = (Path(__file__).with_name("format_2.sql"),)
 
 
 def encode(value: object) -> str:
@@ -41,11 +39,11 @@ def _connect(uri: str) -> sqlite3.Connection:
     return connection
 
 
-def _without_writing(path: Path) -> sqlite3.Connection:
+def _without_writing(path: Path, newest: int) -> sqlite3.Connection:
     """Open a ledger on a disk that cannot be written. One of an older format is copied, to be lifted there."""
     # SQLite would have to create the log's index, unless it is told that nobody writes.
     connection = _connect(f"{path.as_uri()}?{'mode=ro' if Path(f'{path}-wal').exists() else 'immutable=1'}")
-    if connection.execute("PRAGMA user_version").fetchone()[0] > len(MIGRATIONS):
+    if connection.execute("PRAGMA user_version").fetchone()[0] >= newest:
         return connection
     with closing(connection):
         connection.backup(copy := _connect(""))
@@ -53,13 +51,19 @@ def _without_writing(path: Path) -> sqlite3.Connection:
 
 
 class Ledger:
+    SCHEMA = Path(__file__).with_name("schema.sql")
+    # Each script lifts a ledger by one format version. The schema always describes the newest.
+    MIGRATIONS: tuple[Path, ...] = (Path(__file__).with_name("format_2.sql"),)
+
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path
         # SQLite gives its side files the permissions of this one. Opening a file that is in use
         # and closing it again would drop this process's locks on it.
         if not read_only and not path.exists():
             os.close(private(str(path), os.O_CREAT))
-        self.connection = _without_writing(path) if read_only else _connect(path.absolute().as_uri())
+        self.connection = (
+            _without_writing(path, 1 + len(self.MIGRATIONS)) if read_only else _connect(path.absolute().as_uri())
+        )
         try:
             self._upgrade()
             self.connection.executescript("PRAGMA cache_size = -200000; PRAGMA journal_size_limit = 16000000")
@@ -74,7 +78,7 @@ class Ledger:
         self.connection.close()
 
     def _upgrade(self) -> None:
-        newest = 1 + len(MIGRATIONS)
+        newest = 1 + len(self.MIGRATIONS)
         if self.value("PRAGMA user_version") == newest:
             return
         if not self.value("PRAGMA user_version"):
@@ -85,7 +89,7 @@ class Ledger:
                 raise ElephasError(
                     f"{self.path} has format {version}, and this Elephas reads up to {newest}. Run `elephas update`."
                 )
-            scripts = MIGRATIONS[version - 1 :] if version else [Path(__file__).with_name("schema.sql")]
+            scripts = self.MIGRATIONS[version - 1 :] if version else [self.SCHEMA]
             statement = ""
             # executescript would commit, and a half-done upgrade must leave no trace.
             for line in "\n".join(map(Path.read_text, scripts)).splitlines(keepends=True):
@@ -125,6 +129,14 @@ class Ledger:
         """The first damage that a read of the whole file finds."""
         found = str(self.value("PRAGMA integrity_check(1)"))
         return None if found == "ok" else " ".join(found.split())
+
+    def compact(self) -> None:
+        """Write the file anew, since deleted rows stay in free pages and in the log until then."""
+        self.execute("VACUUM")
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise ElephasError(
+                f"A reader is holding {self.path} open, so what was deleted is not gone yet. Run `elephas init`."
+            )
 
     def count(self, table: str) -> int:
         return int(self.value(f"SELECT count(*) FROM {table}"))

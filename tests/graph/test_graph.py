@@ -57,13 +57,13 @@ def test_a_ledger_is_migrated_and_a_newer_one_is_refused(memory, monkeypatch, tm
     memory.settle()
     with monkeypatch.context() as patch:
         script = tmp_path / "next.sql"
-        patch.setattr(ledger, "MIGRATIONS", (*ledger.MIGRATIONS, script))
+        patch.setattr(ledger.Ledger, "MIGRATIONS", (*ledger.Ledger.MIGRATIONS, script))
         script.write_text("CREATE TABLE added (x);\nNOT SQL;\n")
         with pytest.raises(sqlite3.OperationalError):
             memory.names()
         script.write_text("CREATE TABLE added (x);\nINSERT INTO added VALUES (1);\n")
         assert memory.names() == ["Ada Quill"]
-    with pytest.raises(api.ElephasError, match=f"has format {len(ledger.MIGRATIONS) + 2}"):
+    with pytest.raises(api.ElephasError, match=f"has format {len(ledger.Ledger.MIGRATIONS) + 2}"):
         memory.run()
 
 

@@ -1,0 +1,1 @@
+"""Imports the files that people already have. Each format is one module in formats/."""

@@ -1,0 +1,71 @@
+"""One stage for each kind of import. It reads again the watched files of that kind which have changed."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from elephas_dagster.common.paths import Root
+from elephas_dagster.erasure import removal
+from elephas_dagster.ingest.imports import operations
+from elephas_dagster.ingest.imports.files import InputFile
+from elephas_dagster.model.imported import Kind
+from elephas_dagster.store import imports as stored
+from elephas_dagster.store.context import Change, Run
+from elephas_dagster.store.imports import ImportRow, Imports
+from elephas_dagster.store.ledger import Ledger
+from elephas_dagster.store.reader import Reader
+
+
+class Watcher:
+    """The stage of one kind. Calling it runs it."""
+
+    def __init__(self, kind: Kind) -> None:
+        self.kind = kind
+        # `journals` is the stage that lists the root's own.
+        self.__name__ = "outside_journals" if kind == Kind.JOURNALS else kind.value
+
+    def __call__(self, run: Run) -> Change:
+        changed = 0
+        with stored.opened(run.root) as imports:
+            for row in _watched(imports):
+                if imports and any(_changed(run.root, run.ledger, imports, row)):
+                    from elephas_dagster.ingest.imports import reading
+
+                    with imports.transaction():
+                        files = _changed(run.root, run.ledger, imports, row)
+                        changed += reading.read(run, imports, row, files, self.kind)
+        run.counters["imported_parts"] += changed
+        return Change(changed)
+
+    def news(self, root: Root, ledger: Ledger) -> str | None:
+        """Say whether a watched file of this kind has changed."""
+        with stored.opened(root) as imports:
+            for row in _watched(imports):
+                for file in _changed(root, ledger, imports, row) if imports else ():
+                    from elephas_dagster.ingest.imports import reading
+
+                    if (importer := reading.importer_of(file)[0]) and importer.kind == self.kind:
+                        return f"watched {self.kind} changed"
+        return None
+
+    def due(self, reader: Reader) -> Iterator[str]:
+        yield from filter(None, [self.news(reader.root, reader.ledger)])
+
+    def count(self, ledger: Ledger) -> int:
+        with stored.opened_beside(ledger) as imports:
+            return stored.count_items(imports, self.kind) if imports else 0
+
+
+WATCHERS = {kind: Watcher(kind) for kind in Kind}
+
+
+def _watched(imports: Imports | None) -> list[ImportRow]:
+    return [row for row in stored.every_import(imports) if row.watched] if imports else []
+
+
+def _changed(root: Root, ledger: Ledger, imports: Imports, row: ImportRow) -> Iterator[InputFile]:
+    stones = removal.load(root, ledger)
+    unmask = removal.unmasker(Path("/"), stones)
+    paths = [Path(unmask(path)) for path in json.loads(row.paths)]
+    # A disk that is not mounted now is no fault.
+    return operations.unread(root, filter(Path.exists, paths), stored.sources(imports, row.id), stones)
