@@ -26,7 +26,7 @@ NEEDLE = "The spare key is with the quokka keeper."
 
 
 def people(count: int) -> list[Person]:
-    return populate(count, Random(1), START, START + timedelta(days=2000), "none")
+    return populate(count, Random(1), START, START + timedelta(days=2000), Skew())
 
 
 def write_contacts(path: Path, count: int) -> None:
