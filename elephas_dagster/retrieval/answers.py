@@ -137,7 +137,7 @@ def _ranked(found: Sequence[Result], held: Sequence[Claim]) -> list[Result]:
 
 
 def _diagnostics(inquiry: "Inquiry", ranked: Sequence[Result]) -> Diagnostics:
-    from elephas_dagster.retrieval import fact_support
+    from elephas_dagster.language import fact_support
 
     if ranked:
         reason = f"The best result is {ranked[0].id}: {ranked[0].why}."

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from elephas_dagster.common.text import fold
-from elephas_dagster.language import dates, grammar, words
+from elephas_dagster.language import dates, fact_support, grammar, words
+from elephas_dagster.language.fact_support import Named
 from elephas_dagster.lookup import search
 from elephas_dagster.model.ontology import OWNER
 from elephas_dagster.normalize.traits import WORD
 from elephas_dagster.retrieval import embedder as model
-from elephas_dagster.retrieval import fact_support, index_cache, neighbours
+from elephas_dagster.retrieval import index_cache, neighbours
 from elephas_dagster.retrieval.embedder import Vectors
 from elephas_dagster.retrieval.event_index import similarities
-from elephas_dagster.retrieval.fact_support import Named
 from elephas_dagster.store import clusters
 from elephas_dagster.store.clusters import SPELLED
 from elephas_dagster.store.reader import Reader

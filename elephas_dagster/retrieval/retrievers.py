@@ -9,7 +9,8 @@ from elephas_dagster.common import clock
 from elephas_dagster.common.text import fold
 from elephas_dagster.conversations import memories
 from elephas_dagster.conversations import queries as stored_layers
-from elephas_dagster.language import grammar, words
+from elephas_dagster.language import claim_support, fact_support, grammar, words
+from elephas_dagster.language.fact_support import ITSELF, End, Told
 from elephas_dagster.lookup import views
 from elephas_dagster.lookup.views import FactView, NodeView
 from elephas_dagster.model.conversation import Claim
@@ -17,16 +18,13 @@ from elephas_dagster.model.ontology import OWNER, TIER_NUMBERS, TIERS, UNKNOWN_P
 from elephas_dagster.model.rows import Fact
 from elephas_dagster.model.validity import has_ended
 from elephas_dagster.retrieval import (
-    claim_support,
     embedder,
-    fact_support,
     index_cache,
     neighbours,
     subject_packs,
     vectors,
 )
 from elephas_dagster.retrieval.event_index import ALIKE, similarities
-from elephas_dagster.retrieval.fact_support import ITSELF, End, Told
 from elephas_dagster.retrieval.inquiry import Inquiry
 from elephas_dagster.retrieval.results import Result
 from elephas_dagster.store import attributes, events

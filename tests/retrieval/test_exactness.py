@@ -4,8 +4,7 @@ import pytest
 from memory import link, person
 
 from elephas_dagster import api
-from elephas_dagster.language import grammar
-from elephas_dagster.retrieval import claim_support
+from elephas_dagster.language import claim_support, grammar
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from elephas_dagster.language.claim_support import IsKind
 from elephas_dagster.language.dates import Span
 from elephas_dagster.language.grammar import Sentence, concept, concepts, read
 from elephas_dagster.language.words import has_numbers_of
 from elephas_dagster.model.ontology import ACQUAINTANCE, ATTENDANCE, OWNER, TABLES
 from elephas_dagster.model.validity import has_ended
-from elephas_dagster.retrieval.claim_support import IsKind
 
 ITSELF = "is"  # the predicate of a node's own description
 
