@@ -1,6 +1,7 @@
-"""config.json: the settings, their defaults and their checks."""
+"""Reads and checks the settings in config.json."""
 
 import re
+from functools import cache
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -10,9 +11,14 @@ from msgspec import Meta, Struct, field
 from elephas_dagster.common import clock, lenient_json
 from elephas_dagster.common.paths import SKILL, Root, write_whole
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.model.ontology import DEFAULT_ANIMA, PREDICATES, Predicate
+from elephas_dagster.model.ontology import DEFAULT_ANIMA, TABLES
+from elephas_dagster.model.predicates import PREDICATES, Cues, Predicate, Value
 
 Share = Annotated[float, Meta(gt=0, le=1)]
+_SNAKE_CASE = r"\A[a-z][a-z0-9]*(_[a-z0-9]+)*\Z"
+Words = tuple[Annotated[str, Meta(pattern=r"\w")], ...]
+Spellings = tuple[Annotated[str, Meta(pattern=_SNAKE_CASE)], ...]
+QuestionWords = tuple[Literal["who", "what", "where", "when", "whether", "amount"], ...]
 
 
 class Consolidation(Struct, frozen=True):
@@ -62,9 +68,46 @@ class Owner(Struct, frozen=True):
     identifiers: tuple[OwnerIdentifier, ...] = ()
 
 
+class CustomCues(Struct, frozen=True):
+    verbs: Words = ()
+    roles: Words = ()
+    inverse_verbs: Words = ()
+    inverse_roles: Words = ()
+
+
 class CustomPredicate(Struct, frozen=True):
-    one_at_a_time: bool = False
+    """A relationship type as the settings give it. `Predicate` explains the keys. Here `verbs` are plain phrases."""
+
+    subject: str | None = None
+    object: str | None = None
+    value: Value = "node"
     symmetric: bool = False
+    one_at_a_time: bool = False
+    stance: str = ""
+    acquaintance: bool = False
+    attendance: bool = False
+    occasion: bool = False
+    cues: CustomCues | None = None
+    negative: bool = False
+    timeless: bool = False
+    bare_questions: QuestionWords = ()
+    value_answers: QuestionWords = ()
+    verbs: Words = ()
+    spellings: Spellings = ()
+    inverse_spellings: Spellings = ()
+    past_spellings: Spellings = ()
+
+    def __post_init__(self) -> None:
+        for end in (self.subject, self.object):
+            if end is not None and end not in TABLES:
+                raise ValueError(f"{end!r} is not a type of subject or object. These are: {', '.join(TABLES)}")
+
+
+@cache
+def _predicate(custom: CustomPredicate) -> Predicate:
+    cues = Cues(*map(" ".join, msgspec.structs.astuple(custom.cues))) if custom.cues else None
+    verbs = "|".join(re.escape(phrase.strip()) for phrase in custom.verbs)
+    return Predicate(**msgspec.structs.asdict(custom))._replace(cues=cues, verbs=verbs)
 
 
 class Config(Struct, frozen=True):
@@ -91,34 +134,40 @@ class Config(Struct, frozen=True):
         for name in self.predicates:
             if name in PREDICATES:
                 raise ValueError(f"predicates.{name} is built in and cannot be redefined")
-            if not re.fullmatch("[a-z][a-z0-9]*(_[a-z0-9]+)*", name):
+            if not re.match(_SNAKE_CASE, name):
                 raise ValueError(f"predicates: {name!r} is not a snake_case name such as mentor_of")
             # Checked here, since msgspec's own message would not say which one is wrong.
             try:
                 self.predicates[name] = msgspec.convert(self.predicates[name], CustomPredicate, strict=False)
             except ValueError as error:
                 raise ValueError(f"predicates.{name}: {error}") from None
+        self._check_spellings()
+
+    def _check_spellings(self) -> None:
+        """Refuse a spelling that would have two meanings."""
+        meanings = {name: name for name in PREDICATES}
+        for name, predicate in self.registry.items():
+            for spelling in (*predicate.spellings, *predicate.inverse_spellings, *predicate.past_spellings):
+                if spelling in meanings:
+                    raise ValueError(f"predicates.{name}: the spelling {spelling} already means {meanings[spelling]}")
+                meanings[spelling] = name
 
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
     def shares(self, anima: str) -> bool:
-        """Whether what an anima learns feeds Chronicle, and so reaches the others."""
+        """Say whether what an anima learns feeds Chronicle, and so reaches the others."""
         return anima == DEFAULT_ANIMA or anima in self.shared_animas
 
     @property
     def registry(self) -> dict[str, Predicate]:
-        """Every known relationship type."""
-        added = {
-            name: Predicate(symmetric=custom.symmetric, one_at_a_time=custom.one_at_a_time)
-            for name, custom in self.predicates.items()
-        }
-        return PREDICATES | added
+        """Return every known relationship type, by name."""
+        return PREDICATES | {name: _predicate(custom) for name, custom in self.predicates.items()}
 
 
 def load(root: Root) -> Config:
-    """The settings. The file is written only when missing, so keys that we do not know are kept."""
+    """Read the settings. The file is written only when missing, so keys that we do not know are kept."""
     if not root.config.exists():
         root.create()
         now = clock.now()

@@ -47,6 +47,9 @@ def test_a_file_edited_by_hand_is_read_and_its_unknown_keys_are_kept(tmp_path):
         ("predicates.knows", "{}"),
         ("predicates.Mentor Of", "{}"),
         ("predicates.rents", "true"),
+        ("predicates.rents", '{"spellings": ["works_for"]}'),
+        ("predicates.rents.object", '"House"'),
+        ("predicates.rents.verbs", '[""]'),
     ],
 )
 def test_a_wrong_value_is_refused_by_name(tmp_path, name, value):

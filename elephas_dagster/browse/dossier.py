@@ -10,7 +10,6 @@ from elephas_dagster.lookup import search as lookup
 from elephas_dagster.lookup import views
 from elephas_dagster.lookup.views import DecisionView, FactView, InferenceView, NodeView, Page, RunView, run_view
 from elephas_dagster.model.decisions import Merge
-from elephas_dagster.model.ontology import STANCES
 from elephas_dagster.store import clusters, decisions, fact_queries, facts, inferences
 from elephas_dagster.store.reader import Reader
 
@@ -55,7 +54,7 @@ class Entry:
 
 def dossier(reader: Reader, target: str, shelf: Shelf = "current", limit: int = 20, offset: int = 0) -> Dossier:
     ledger, cluster = reader.ledger, lookup.find(reader, target, prefer=["confirmed"])
-    changing = [*STANCES, *[name for name, it in reader.config.registry.items() if it.one_at_a_time]]
+    changing = [name for name, kind in reader.config.registry.items() if kind.stance or kind.one_at_a_time]
     history = selections.turning_points(ledger, cluster.id, changing, MOST_SPANS)
     history += selections.occasions(ledger, cluster.id, MOST_OCCASIONS)
     near = dict(selections.neighbours(ledger, cluster.id, reader.now, MOST_NEIGHBOURS))

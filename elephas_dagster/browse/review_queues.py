@@ -9,7 +9,7 @@ from elephas_dagster.identity.merges import Pair, reviews
 from elephas_dagster.lookup import views
 from elephas_dagster.lookup.views import DecisionView, FactView, Page
 from elephas_dagster.model.decisions import Decision, Distinct, Merge, Promotion, Rejection, Ruling, Undo
-from elephas_dagster.model.ontology import STANCES
+from elephas_dagster.model.predicates import UNKNOWN_PREDICATE
 from elephas_dagster.store import clusters, decisions, fact_queries, listings
 from elephas_dagster.store.reader import Reader
 
@@ -83,8 +83,9 @@ def conflicts_to_review(
 
 
 def _rivals(reader: Reader, fact: FactView) -> list[FactView]:
-    stance = fact.predicate in STANCES
-    predicates, statuses = STANCES if stance else [fact.predicate], ["conflict", "confirmed"]
+    registry, statuses = reader.config.registry, ["conflict", "confirmed"]
+    stance = registry.get(fact.predicate, UNKNOWN_PREDICATE).stance
+    predicates = [name for name, kind in registry.items() if kind.stance == stance] if stance else [fact.predicate]
     wanted = fact_queries.FactFilter([fact.subject_id], predicates, statuses, fact.valid_from, as_subject=True)
     rows = [
         it

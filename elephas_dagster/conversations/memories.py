@@ -1,6 +1,5 @@
-"""What conversations come to: memories, knowledge, and a profile."""
+"""Derives memories and a profile from conversations."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import tzinfo
@@ -10,10 +9,10 @@ from msgspec.structs import replace
 
 from elephas_dagster.common import clock
 from elephas_dagster.common.text import digest, fold
-from elephas_dagster.extraction.patterns import own_statements, slot
-from elephas_dagster.language import words
+from elephas_dagster.extraction.patterns import own_statements
+from elephas_dagster.language import sentences, words
 from elephas_dagster.model.conversation import Claim, Event, EventType, Knowledge, Memory
-from elephas_dagster.model.ontology import Predicate
+from elephas_dagster.model.predicates import Registry, slot
 from elephas_dagster.store.events import LONGEST_READ
 from elephas_dagster.store.usage import Use
 
@@ -23,11 +22,10 @@ LASTING_IMPORTANCE, LASTING_USES = 0.8, 3
 ARCHIVE_DAYS = 90
 MESSAGES = EventType.MESSAGE_IN, EventType.MESSAGE_OUT
 _USUAL_IMPORTANCE = {EventType.MESSAGE_IN: 0.5, EventType.MESSAGE_OUT: 0.35}
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 def conversation_of(event: Event, zone: tzinfo) -> str:
-    """The id of its memory. Events with no session are gathered by day."""
+    """Return the id of an event's memory. Events with no session are gathered by day."""
     return "mem_" + digest(f"{event.anima_id}\0{event.session_id or clock.local_day(event.occurred_at, zone)}")
 
 
@@ -36,36 +34,36 @@ def importance(event: Event) -> float:
 
 
 def speaker(event: Event) -> str:
-    """Whatever author a tool's output names, it is shown as a tool's."""
+    """Name who said an event. A tool's output is shown as a tool's, whatever author it names."""
     if event.event_type in MESSAGES:
         return event.author or event.role or event.event_type
     return event.event_type
 
 
 def memory(conversation: str, events: Sequence[Event]) -> Memory | None:
-    """The sentences of its messages that together cover most of what was talked about."""
-    sentences = [
+    """Summarise a conversation by the sentences that together cover most of what was talked about."""
+    told = [
         (f"{speaker(event)}: {sentence[:LONGEST_SENTENCE]}", set(words.terms(sentence[:LONGEST_SENTENCE])), weight)
         for event in events
         for weight in [importance(event)]
         if event.event_type in MESSAGES
-        for sentence in _SENTENCE_END.split(event.content[:LONGEST_READ].strip())
+        for sentence in sentences.split(event.content[:LONGEST_READ])
     ]
-    untold, chosen = Counter(term for _, terms, _ in sentences for term in terms), list[int]()
+    untold, chosen = Counter(term for _, terms, _ in told for term in terms), list[int]()
     while untold and len(chosen) < SENTENCES:
-        worth = [(0.1 + weight) * sum(untold[term] ** 0.5 for term in sorted(terms)) for _, terms, weight in sentences]
+        worth = [(0.1 + weight) * sum(untold[term] ** 0.5 for term in sorted(terms)) for _, terms, weight in told]
         chosen.append(best := worth.index(max(worth)))
-        for term in sentences[best][1]:
+        for term in told[best][1]:
             untold.pop(term, None)
     if not chosen:
         return None
-    summary, ids = " ".join(sentences[at][0] for at in sorted(chosen)), msgspec.json.encode([it.id for it in events])
+    summary, ids = " ".join(told[at][0] for at in sorted(chosen)), msgspec.json.encode([it.id for it in events])
     last = events[-1]
     return Memory(conversation, last.anima_id, summary, ids.decode(), last.occurred_at, max(map(importance, events)))
 
 
 def consolidated(memories: Iterable[Memory], uses: Mapping[str, Use], now: str) -> Iterator[Memory]:
-    """Of one anima. One that says the same as a later one is merged into it, and counts as a use of it."""
+    """Merge, promote and archive one anima's memories. One that repeats a later one counts as a use of it."""
     kept: list[tuple[Memory, set[str]]] = []
     repeats = Counter[str]()
     for it in sorted(memories, key=lambda it: (it.ended_at, it.id), reverse=True):
@@ -87,8 +85,8 @@ def consolidated(memories: Iterable[Memory], uses: Mapping[str, Use], now: str) 
         yield replace(it, state="lasting" if lasting else "archived" if faded else "active", merged_into=None)
 
 
-def profile(known: Iterable[Knowledge], fallen: Collection[str], registry: Mapping[str, Predicate]) -> list[Knowledge]:
-    """The latest word in each slot, unless its fact was rejected or has ended."""
+def profile(known: Iterable[Knowledge], fallen: Collection[str], registry: Registry) -> list[Knowledge]:
+    """List the latest statement in each slot, unless its fact was rejected or has ended."""
     latest = {
         (it.anima_id, fold(it.author), slot(it.predicate, it.object, registry)): it
         for it in sorted(known, key=lambda it: it.said_at)
@@ -99,7 +97,7 @@ def profile(known: Iterable[Knowledge], fallen: Collection[str], registry: Mappi
 class Corrections:
     """What the owner's standing corrections say, where it is clear enough to set against a fact."""
 
-    def __init__(self, claims: Iterable[Claim], registry: Mapping[str, Predicate]) -> None:
+    def __init__(self, claims: Iterable[Claim], registry: Registry) -> None:
         self._registry = registry
         self._said = {
             slot(said.predicate, said.object, registry): (claim.valid_from, said.predicate, fold(said.object))

@@ -10,15 +10,8 @@ from elephas_dagster.erasure.erasure_filter import Sieve
 from elephas_dagster.erasure.tombstones import ERASED, Tombstones
 from elephas_dagster.extraction.patterns import own_statements
 from elephas_dagster.model.conversation import Event, Knowledge, author_record
-from elephas_dagster.model.ontology import (
-    CONVERSATION_SKILL,
-    LOW,
-    OWNER,
-    UNKNOWN_PREDICATE,
-    Record,
-    Signal,
-    new_signal,
-)
+from elephas_dagster.model.ontology import CONVERSATION_SKILL, LOW, OWNER, Record, Signal, new_signal
+from elephas_dagster.model.predicates import UNKNOWN_PREDICATE
 from elephas_dagster.store import decisions, signals
 from elephas_dagster.store.context import Run
 from elephas_dagster.store.ledger import encode

@@ -1,15 +1,17 @@
-"""Keeps an agent from overruling a person, under whatever topic or in whatever form it tries."""
+"""Refuses what an agent says against a person's word, under whatever topic, as far as the wording shows it."""
 
 import json
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from elephas_dagster.decisions import positions
-from elephas_dagster.decisions.positions import Gist, Position
+from elephas_dagster.decisions.positions import Position, Said
 from elephas_dagster.errors import ElephasError
+from elephas_dagster.language.gists import Gist
 from elephas_dagster.model.conversation import CLAIM, Claim
 from elephas_dagster.model.decisions import Assertion, Ending, Promotion
 from elephas_dagster.model.ontology import OWNER
@@ -21,6 +23,55 @@ from elephas_dagster.store.reader import Reader
 
 CONTRADICTS = "A person decided otherwise ({}), and an agent cannot override that."
 RESTATES = "A person has withdrawn that, and an agent cannot bring it back. Ask them."
+
+
+@dataclass
+class _Record:
+    """What people hold, each with its wording, and what they gave up."""
+
+    held: dict[Position, str] = field(default_factory=dict)
+    held_gists: dict[Gist, str] = field(default_factory=dict)
+    withdrawn: set[Position] = field(default_factory=set)
+    withdrawn_gists: set[Gist] = field(default_factory=set)
+    forgotten_gists: set[Gist] = field(default_factory=set)
+
+    def hold(self, said: Said, wording: str) -> None:
+        self.held.update(dict.fromkeys(said.positions, wording))
+        self.held_gists.update(dict.fromkeys(said.gists, wording))
+
+    def contradicted_by(self, said: Said) -> str | None:
+        """Return the wording of something held that cannot be true beside what is said."""
+        slots = {position.slot for position in said.positions if position not in self.held}
+        wordings = [wording for position, wording in self.held.items() if position.slot in slots] if slots else []
+        for gist in said.gists:
+            if gist not in self.held_gists:
+                wordings += [self.held_gists[held] for held in self._held_near(gist) if gist.contradicts(held)]
+        return next(iter(wordings), None)
+
+    def is_brought_back_by(self, said: Said) -> bool:
+        if any(position in self.withdrawn and position not in self.held for position in said.positions):
+            return True
+        for gist in said.gists:
+            restated = [old for old in self.withdrawn_gists if gist.restates(old)]
+            restated += [old for old in self.forgotten_gists if gist.restates(old, in_any_tense=True)]
+            # What a person still says, or has said again since, may be repeated in whole or in part.
+            if any(old not in self.held_gists for old in restated) and not any(
+                gist.restates(held) and gist.is_part_of(held) for held in self._held_near(gist)
+            ):
+                return True
+        return False
+
+    def _held_near(self, gist: Gist) -> list[Gist]:
+        """List the held gists that share a concept with one. Each recall weighs every claim, so this must be quick."""
+        return [held for concept in sorted(gist.concepts) for held in self._held_by_concept.get(concept, ())]
+
+    @cached_property
+    def _held_by_concept(self) -> dict[str, list[Gist]]:
+        index = defaultdict(list)
+        for gist in self.held_gists:
+            for concept in gist.concepts:
+                index[concept].append(gist)
+        return index
 
 
 class PersonsWord:
@@ -41,49 +92,44 @@ class PersonsWord:
         is_over = fact.status == "rejected" or (fact.status == "confirmed" and fact.valid_until is not None)
         return is_over and not self._withdrawn.isdisjoint(json.loads(fact.evidence))
 
-    def objection(self, said: Iterable[Position], gists: Iterable[Gist] = ()) -> str | None:
-        """Why an agent may not say this of the owner, or None if it may."""
-        held, denied, denied_gists = self._record
-        for matter, value in said:
-            if matter in held and value not in held[matter]:
-                return CONTRADICTS.format(next(iter(held[matter].values())))
-            if matter not in held and (matter, value) in denied:
-                return RESTATES
-        return RESTATES if any(gist.restates(old) for gist in gists for old in denied_gists) else None
+    def objection(self, said: Said) -> str | None:
+        """Return why an agent may not say this of the owner, or None if it may."""
+        if wording := self._record.contradicted_by(said):
+            return CONTRADICTS.format(wording)
+        return RESTATES if self._record.is_brought_back_by(said) else None
 
     def objection_to(self, text: str) -> str | None:
-        return self.objection(positions.of_text(text, self._reader.config.registry), positions.gists(text))
+        return self.objection(self._read(text))
+
+    def _read(self, text: str) -> Said:
+        config = self._reader.config
+        return positions.of_text(text, config.owner.name, config.registry)
 
     @cached_property
-    def _record(self) -> tuple[dict[Hashable, dict[Hashable, str]], set[Position], set[Gist]]:
-        """The positions that people hold, each with its wording, and the positions and clauses that they gave up."""
-        reader, registry = self._reader, self._reader.config.registry
-        held: dict[Hashable, dict[Hashable, str]] = defaultdict(dict)
-        denied, denied_gists, held_gists = set[Position](), set[Gist](), set[Gist]()
+    def _record(self) -> _Record:
+        reader, record = self._reader, _Record()
         for claim in self._claims:
-            text = claim.wording.text
             if claim.status == "active" and claim.wording.by == "person":
-                held_gists.update(positions.gists(text))
-                for matter, value in positions.of_text(text, registry):
-                    held[matter][value] = text
+                record.hold(self._read(claim.wording.text), claim.wording.text)
             elif claim.status != "active" and claim.signal in self._withdrawn:
-                denied |= positions.of_text(text, registry)
-                denied_gists.update(positions.gists(text))
-        own = [it for it in facts.of_subjects(reader.ledger, [OWNER]).values() if it.predicate != CLAIM]
-        own = [it for it in own if self.upholds(it) or self.withdrew(it)]
-        names = clusters.names(reader.ledger, [it.object or "" for it in own])
+                said = self._read(claim.wording.text)
+                record.withdrawn.update(said.positions)
+                (record.forgotten_gists if claim.status == "forgotten" else record.withdrawn_gists).update(said.gists)
+        own = [fact for fact in facts.of_subjects(reader.ledger, [OWNER]).values() if fact.predicate != CLAIM]
+        own = [fact for fact in own if self.upholds(fact) or self.withdrew(fact)]
+        names = clusters.names(reader.ledger, [fact.object or "" for fact in own])
         for fact in own:
             name = names[fact.object] if fact.object else fact.literal or ""
-            position = positions.of_fact(fact.predicate, name, registry)
+            said = positions.of_fact(fact.predicate, name, reader.config.registry)
             if self.withdrew(fact):
-                denied.add(position)
+                record.withdrawn.update(said.positions)
             elif holds(fact, reader.now):
-                held[position.matter][position.value] = f"the owner {fact.predicate.replace('_', ' ')} {name}"
-        return dict(held), denied, denied_gists - held_gists
+                record.hold(said, f"the owner {fact.predicate.replace('_', ' ')} {name}")
+        return record
 
 
 def weighed(reader: Reader, claims: Sequence[Claim]) -> list[Claim]:
-    """The claims, with an agent's marked as disputed where a person has since decided otherwise."""
+    """Return the claims, with an agent's marked as disputed where a person has since decided otherwise."""
     suspects = {it.wording.id for it in claims if it.wording.by == "agent" and it.status == "active"}
     if not suspects:
         return list(claims)
@@ -105,5 +151,5 @@ def check_assertion(
     if not is_standing and any(word.withdrew(it) for it in same):
         raise ElephasError(RESTATES)
     if subject == OWNER:
-        if objection := word.objection([positions.of_fact(predicate, name, reader.config.registry)]):
+        if objection := word.objection(positions.of_fact(predicate, name, reader.config.registry)):
             raise ElephasError(objection)

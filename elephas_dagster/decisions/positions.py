@@ -1,63 +1,39 @@
-"""What a claim commits its speaker to, as far as that can be set against another claim or a fact."""
+"""What a claim or a fact commits the owner to, in a form that can be set against another."""
 
-from collections.abc import Hashable, Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 from elephas_dagster.common.text import fold
 from elephas_dagster.extraction import patterns
-from elephas_dagster.language import clauses, words
-from elephas_dagster.language.grammar import concepts, read
-from elephas_dagster.model.ontology import Predicate
-
-# How an agent may speak of the owner.
-_OWNER = concepts("user owner")
+from elephas_dagster.language import gists, grammar
+from elephas_dagster.language.gists import Gist
+from elephas_dagster.model.predicates import Registry, slot
 
 
 class Position(NamedTuple):
-    """Two positions on one matter contradict each other if their values differ."""
+    """A fact about the owner. Two in one slot contradict each other if their values differ."""
 
-    matter: Hashable
-    value: Hashable
-
-
-class Gist(NamedTuple):
-    """One clause, without its wording."""
-
-    subject: frozenset[str]  # empty for the owner
-    concepts: frozenset[str]
-    negated: bool
-    past: bool
-
-    def restates(self, other: "Gist") -> bool:
-        return self._replace(concepts=other.concepts) == other and other.concepts <= self.concepts
+    slot: tuple[str, str]
+    value: tuple[str, str]
 
 
-@lru_cache(1 << 14)
-def gists(text: str) -> tuple[Gist, ...]:
-    found = []
-    for said in map(read, clauses.clauses(text)):
-        subject = concepts(" ".join(clauses.subject_of(said)[0])) - _OWNER
-        found.append(Gist(subject, said.concepts - _OWNER, said.negated, clauses.is_past(said)))
-    return tuple(it for it in found if it.concepts)
+class Said(NamedTuple):
+    """The facts that some words state, and the gists of their clauses."""
+
+    positions: frozenset[Position]
+    gists: tuple[Gist, ...]
 
 
-def of_fact(predicate: str, value: str, registry: Mapping[str, Predicate]) -> Position:
-    return Position(patterns.slot(predicate, value, registry), (predicate, fold(value)))
+def of_fact(predicate: str, value: str, registry: Registry) -> Said:
+    position = Position(slot(predicate, value, registry), (predicate, fold(value)))
+    return Said(frozenset([position]), gists.of_fact(predicate, value))
 
 
-def of_text(text: str, registry: Mapping[str, Predicate]) -> set[Position]:
-    """The facts that a text states, and for each clause about the present, its polarity and its numbers."""
-    found = {of_fact(it.predicate, it.object, registry) for it in patterns.own_statements(text, registry)}
-    for gist in gists(text):
-        numbers = frozenset(filter(words.is_number, gist.concepts))
-        if not gist.past:
-            found.add(Position((gist.subject, gist.concepts), gist.negated))
-        if not gist.past and numbers and not gist.negated:
-            found.add(Position((gist.subject, gist.concepts - numbers, "how much"), numbers))
-    return found
-
-
-def is_equation(text: str) -> bool:
-    """Whether it names the one thing that something is, as "My editor is Helix" does."""
-    return any(clauses.subject_of(read(it))[1] == "is" for it in clauses.clauses(text))
+def of_text(text: str, owner_name: str, registry: Registry) -> Said:
+    """Read a claim, which may speak of the owner in the first person, by name, or as "the user"."""
+    text = grammar.in_first_person(gists.as_owner(text), [owner_name])
+    stated = [(statement.predicate, statement.object) for statement in patterns.own_statements(text, registry)]
+    facts = [of_fact(predicate, value, registry) for predicate, value in (*stated, *gists.roles(text, registry))]
+    return Said(
+        frozenset(position for fact in facts for position in fact.positions),
+        (*gists.of_text(text), *[gist for fact in facts for gist in fact.gists]),
+    )

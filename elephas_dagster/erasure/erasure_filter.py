@@ -10,7 +10,8 @@ from elephas_dagster.erasure.documents import redact_json, redact_value
 from elephas_dagster.erasure.forms import Reach, parts_of
 from elephas_dagster.erasure.tombstones import Tombstones, own_words
 from elephas_dagster.model.conversation import Event, author_record
-from elephas_dagster.model.ontology import PREDICATES, TABLES, Record, Signal
+from elephas_dagster.model.ontology import TABLES, Record, Signal
+from elephas_dagster.model.predicates import PREDICATES
 from elephas_dagster.normalize.traits import Traits, name_key, traits_of
 
 _TEXTS = ("name", "subtype", "org", "occupation", "city", "address", "description")

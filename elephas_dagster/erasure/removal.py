@@ -15,7 +15,8 @@ from elephas_dagster.erasure.documents import redact_json
 from elephas_dagster.erasure.tombstones import ERASED, Bearers, Tombstone, Tombstones
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.facts.links import fact_id
-from elephas_dagster.model.ontology import PREDICATES, TABLES, Record, Signal
+from elephas_dagster.model.ontology import TABLES, Record, Signal
+from elephas_dagster.model.predicates import PREDICATES
 from elephas_dagster.store.files import PATH
 from elephas_dagster.store.ledger import Ledger, among
 

@@ -1,4 +1,4 @@
-"""Drafts of facts from text, for review. Nothing here writes."""
+"""Drafts facts from text, for review. Nothing here writes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -57,7 +57,10 @@ def propose(root: Root, text: str, source_refs: Sequence[str] = ()) -> Proposal:
 
 
 def measure_extraction(root: Root, corpus: Path, golden: Path) -> Measurement:
-    """`corpus` is plain text, or JSON objects with `text`. `golden` has objects with subject, predicate and object."""
+    """Score the drafts from a corpus against golden facts.
+
+    `corpus` is plain text, or JSON objects with `text`. `golden` has objects with subject, predicate and object.
+    """
     data = _read(corpus)
     if data.lstrip(b"\xef\xbb\xbf \r\n").startswith((b"{", b"[")):
         texts = [it["text"] for it in _objects(_json(corpus, data), "text") if isinstance(it["text"], str)]
@@ -90,7 +93,7 @@ def _json(path: Path, data: bytes) -> list[Any]:
 
 
 def _objects(value: Any, key: str) -> Iterator[dict[str, Any]]:
-    """Those that have a key, at any depth."""
+    """Yield the objects that have a key, at any depth."""
     if isinstance(value, dict) and key in value:
         yield value
     elif isinstance(value, dict | list):

@@ -1,18 +1,16 @@
-"""Drafts of facts from plain statements. Only clear ones count: no questions, doubts, denials or hearsay."""
+"""Drafts facts from plain statements. Only clear ones count: no questions, doubts, denials or hearsay."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from elephas_dagster.common.text import fold
-from elephas_dagster.model.ontology import STANCES, UNKNOWN_PREDICATE, Predicate
+from elephas_dagster.language import sentences
+from elephas_dagster.model.predicates import Predicate, Registry
 from elephas_dagster.store.events import LONGEST_READ
 
 SPEAKER = "I"
 LONGEST_SENTENCE = 400
-_SENTENCE_END = re.compile(
-    r"(?<!\bDr\.)(?<!\bMr\.)(?<!\bMs\.)(?<!\bSt\.)(?<!Mrs\.)(?<!\b[A-Z]\.)(?<=[.!?])\s+|[\n;。]+"
-)
 _UNSURE = re.compile(
     r"\b(not|never|no longer|nobody|might|may|maybe|perhaps|probably|possibly|could|would|should|will|if|unless"
     r"|whether|wish|hope|plans?|planning|think|guess|says?|said|told|claims?|heard|pretend|imagine|suppose"
@@ -20,47 +18,6 @@ _UNSURE = re.compile(
     re.IGNORECASE,
 )
 _ADVERB = r"(?:(?:now|currently|still|also|really|just|recently|absolutely|mostly|actually|always|finally|has|have) )*"
-# The words between a subject and an object, for each predicate.
-_VERBS = {
-    "lives_in": r"(?:lives?|resides?|(?:is|am|are) (?:now )?(?:living|based)) in|(?:moved|relocated) to",
-    "works_at": r"(?:works?|(?:is|am) (?:now )?working) (?:at|for)|(?:is|am) employed (?:at|by)",
-    "reports_to": r"reports? to",
-    "spouse_of": r"(?:is|am) married to",
-    "friend_of": r"(?:is|am) (?:a friend of|friends with)",
-    "colleague_of": r"(?:is|am) a colleague of",
-    "introduced_by": r"was introduced by",
-    "depends_on": r"(?:depends?|rel(?:y|ies)) on|requires?",
-    "configured_as": r"(?:is|are|was) (?:now )?(?:configured as|set to)",
-    "retired_by": r"(?:is|was|been) retired by",
-    "replaces": r"replaces|replaced|supersedes",
-    "status": r"status is|(?:is|are) (?:now |currently |still )?(?:in )?(?=(?:alpha|beta|production|active|paused"
-    r"|blocked|deprecated|archived|live|shipped|retired|done|stable)$)",
-    "source_of_truth": r"source of truth is",
-    "decision": r"decided (?:to|on|that)",
-    "prefers": r"prefers?|loves?|likes?|enjoys?",
-    "dislikes": r"dislikes?|hates?|can'?t stand|cannot stand|do(?:es)?(?: not|n't) (?:like|enjoy)",
-    "part_of": r"(?:is|are) part of",
-    "located_in": r"(?:is|are) located in",
-    "uses": r"uses?|(?:is|am|are) using|runs on",
-    "owns": r"owns?",
-    "created": r"created|founded",
-    "knows": r"knows?(?= [A-Z])",
-    "visited": r"visited",
-    "attended": r"attended",
-    "organized": r"organi[sz]ed",
-}
-_PATTERNS = [
-    (predicate, re.compile(rf"(?P<subject>.+?)(?:'s)? {_ADVERB}(?:{verbs}) ?(?<= )(?P<object>.+)"))
-    for predicate, verbs in _VERBS.items()
-]
-_TURNED = [
-    ("source_of_truth", re.compile(r"[Tt]he source of truth for (?P<subject>.+?) is (?P<object>.+)")),
-    ("source_of_truth", re.compile(r"(?P<object>.+?) is the source of truth for (?P<subject>.+)")),
-    ("status", re.compile(r"[Tt]he status of (?P<subject>.+?) is (?P<object>.+)")),
-    ("replaces", re.compile(r"(?P<object>.+?) (?:is|was|has been) replaced by (?P<subject>.+)")),
-    ("owns", re.compile(r"(?P<object>.+?) is owned by (?P<subject>.+)")),
-    ("prefers", re.compile(r"(?P<subject>[Mm]y) favou?rite \w+(?: \w+)? is (?P<object>.+)")),
-]
 _CLAUSE = re.compile(r",? (?:and|but) (?=I |[a-z]+s (?:in|at|on|for|to) |(?:live|work|own|use|love|hate|prefer)s? )")
 _TAIL = re.compile(
     r"(?:, | [-–—(]| (?:since|because|but|so|which|where|when|with|over|instead|rather|now|too|these|last|this|as|for"
@@ -83,11 +40,27 @@ class Statement(NamedTuple):
     sentence: str
 
 
-def statements(text: str, predicates: Collection[str]) -> Iterator[Statement]:
-    explicit = "|".join(sorted(name for name in predicates if "_" in name or name not in _VERBS))
+Patterns = list[tuple[str, re.Pattern[str]]]
+
+
+@lru_cache(16)
+def _patterns(predicates: tuple[tuple[str, Predicate], ...]) -> Patterns:
+    whole = [(name, sentence) for name, predicate in predicates for sentence in predicate.sentences]
+    by_verb = [
+        (name, rf"(?P<subject>.+?)(?:'s)? {_ADVERB}(?:{predicate.verbs}) ?(?<= )(?P<object>.+)")
+        for name, predicate in predicates
+        if predicate.verbs
+    ]
+    return [(name, re.compile(pattern)) for name, pattern in whole + by_verb]
+
+
+def statements(text: str, registry: Registry) -> Iterator[Statement]:
+    """Yield the facts that a text clearly states."""
+    patterns = _patterns(tuple(registry.items()))
+    explicit = "|".join(sorted(name for name in registry if "_" in name or not registry[name].verbs))
     typed = re.compile(rf"(?P<subject>.+?) (?P<predicate>{explicit})[ :=]+(?P<object>.+)")
-    prefixed = re.compile(rf"(?P<subject>\w+:\S+) (?P<predicate>{'|'.join(predicates)})[ :=]+(?:is )?(?P<object>.+)")
-    for sentence in _SENTENCE_END.split(text.replace("’", "'")):
+    prefixed = re.compile(rf"(?P<subject>\w+:\S+) (?P<predicate>{'|'.join(registry)})[ :=]+(?:is )?(?P<object>.+)")
+    for sentence in sentences.split(re.sub("[;。]", "\n", text.replace("’", "'"))):
         if len(sentence := " ".join(sentence.split())) > LONGEST_SENTENCE:
             continue
         plain = re.sub(r"\bI'(m|ve)\b", lambda it: "I am" if it[1] == "m" else "I have", sentence.rstrip(".!"))
@@ -95,16 +68,14 @@ def statements(text: str, predicates: Collection[str]) -> Iterator[Statement]:
         for clause in _CLAUSE.split(_LEAD.sub("", plain)):
             if subject and clause[:1].islower():
                 clause = f"{subject} {clause}"
-            if found := _statement(clause, sentence, prefixed.fullmatch(clause) or typed.fullmatch(clause)):
+            if found := _statement(clause, sentence, prefixed.fullmatch(clause) or typed.fullmatch(clause), patterns):
                 subject = found.subject
                 yield found
 
 
-def _statement(clause: str, sentence: str, explicit: re.Match[str] | None) -> Statement | None:
+def _statement(clause: str, sentence: str, explicit: re.Match[str] | None, patterns: Patterns) -> Statement | None:
     readings = [(explicit["predicate"], explicit)] if explicit else []
-    readings += [
-        (predicate, found) for predicate, pattern in _TURNED + _PATTERNS if (found := pattern.fullmatch(clause))
-    ]
+    readings += [(predicate, found) for predicate, pattern in patterns if (found := pattern.fullmatch(clause))]
     for predicate, found in readings:
         subject, value = _ARTICLE.sub("", found["subject"]), found["object"]
         # The verb itself may be a denial, as in "do not like".
@@ -126,19 +97,8 @@ def _statement(clause: str, sentence: str, explicit: re.Match[str] | None) -> St
     return None
 
 
-# What the author only passes on: recalled memories, code, and quotations.
-_QUOTED = re.compile(r"<memory>.*?(?:</memory>|\Z)|```.*?(?:```|\Z)|^ *>[^\n]*|\"[^\"]*\"|“[^“”]*”", re.S | re.M)
-
-
-def own_statements(text: str, registry: Mapping[str, Predicate]) -> Iterator[Statement]:
-    """What a text clearly says of its author."""
-    for it in statements(_QUOTED.sub("\n", text[:LONGEST_READ]), registry):
-        if it.subject == SPEAKER and registry[it.predicate].subject == "Person":
-            yield it
-
-
-def slot(predicate: str, value: str, registry: Mapping[str, Predicate]) -> tuple[str, str]:
-    """A later statement in the same slot replaces an earlier one."""
-    if registry.get(predicate, UNKNOWN_PREDICATE).one_at_a_time:
-        return predicate, ""
-    return STANCES[0] if predicate in STANCES else predicate, fold(value)
+def own_statements(text: str, registry: Registry) -> Iterator[Statement]:
+    """Yield what a text clearly says of its author."""
+    for statement in statements(sentences.without_quotations(text[:LONGEST_READ]), registry):
+        if statement.subject == SPEAKER and registry[statement.predicate].subject == "Person":
+            yield statement

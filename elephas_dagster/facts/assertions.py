@@ -16,18 +16,7 @@ from elephas_dagster.facts.promotions import Tier
 from elephas_dagster.lookup import citations, sources, views
 from elephas_dagster.lookup import search as lookup
 from elephas_dagster.model.decisions import Assertion, Decision, Invalidation, Statement
-from elephas_dagster.model.ontology import (
-    LITERAL_PREDICATES,
-    OPEN_PREDICATES,
-    OWNER,
-    OWNER_RECORD,
-    TABLES,
-    TIER_NUMBERS,
-    TIERS,
-    Json,
-    Record,
-    new_signal,
-)
+from elephas_dagster.model.ontology import OWNER, OWNER_RECORD, TABLES, TIER_NUMBERS, TIERS, Json, Record, new_signal
 from elephas_dagster.model.rows import Fact
 from elephas_dagster.model.validity import has_ended
 from elephas_dagster.store import clusters, decisions, fact_queries, facts, signals
@@ -100,7 +89,7 @@ def assert_fact(
     start, end = reader.time(valid_from) or reader.now, reader.time(valid_until)
     if end and end <= start:
         raise ElephasError(f"The fact would end ({reader.minute(end)}) before it begins ({reader.minute(start)}).")
-    is_personal = predicate not in OPEN_PREDICATES or re.fullmatch(r"[A-Z]\w+( [A-Z]\w+)+", lookup.bare(subject))
+    is_personal = kind.value == "node" or re.fullmatch(r"[A-Z]\w+( [A-Z]\w+)+", lookup.bare(subject))
     first = End(reader, subject, kind.subject if is_personal else None)
     second = End(reader, object, kind.object) if _names_a_node(reader, predicate, object) else None
     if second and first.candidate == second.candidate:
@@ -189,12 +178,11 @@ def _ended_by(reader: Reader, superseded: Sequence[Fact]) -> list[str]:
 
 def _names_a_node(reader: Reader, predicate: str, value: str) -> bool:
     """Where a literal is allowed, a value is one unless it has a prefix such as `entity:`, or names a known node."""
-    if lookup.bare(value) != value.strip() or (
-        predicate not in OPEN_PREDICATES and reader.config.registry[predicate].object
-    ):
+    kind = reader.config.registry[predicate]
+    if lookup.bare(value) != value.strip() or (kind.value == "node" and kind.object):
         return True
     known = facts.statuses(reader.ledger, lookup.matching(reader, value)) if len(value) <= LONGEST_NAME else {}
-    return predicate not in LITERAL_PREDICATES and list(known.values()).count("confirmed") == 1
+    return kind.value != "literal" and list(known.values()).count("confirmed") == 1
 
 
 def _refuse_overlap(

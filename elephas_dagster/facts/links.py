@@ -8,7 +8,8 @@ import msgspec
 from elephas_dagster.decisions.rulings import Rulings, verdict
 from elephas_dagster.facts.timeline import Interval, Moment, moment, timeline
 from elephas_dagster.model.confidence import Policy, Tally, Verdict, tally
-from elephas_dagster.model.ontology import STANCES, UNKNOWN_PREDICATE, Predicate, Status
+from elephas_dagster.model.ontology import Status
+from elephas_dagster.model.predicates import UNKNOWN_PREDICATE, Predicate
 from elephas_dagster.model.rows import Fact, Link
 
 
@@ -47,9 +48,10 @@ class FactMaker:
         slots: dict[tuple[str | None, ...], list[Moment]] = defaultdict(list)
         for link in links:
             slot: tuple[str | None, ...]
-            if exclusive := link.predicate in STANCES:
-                slot = link.subject, STANCES[0], link.object, link.literal
-            elif exclusive := self.registry.get(link.predicate, UNKNOWN_PREDICATE).one_at_a_time:
+            predicate = self.registry.get(link.predicate, UNKNOWN_PREDICATE)
+            if exclusive := bool(predicate.stance):
+                slot = link.subject, predicate.stance, link.object, link.literal
+            elif exclusive := predicate.one_at_a_time:
                 slot = link.subject, link.predicate
             else:
                 slot = link.subject, link.predicate, link.object, link.literal

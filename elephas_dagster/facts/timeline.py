@@ -27,6 +27,11 @@ class Moment(NamedTuple):
     def is_over(self) -> bool:
         return self.until is not None and self.until <= self.start
 
+    @property
+    def is_past_tense(self) -> bool:
+        """Say whether its end is only when it was seen, so that it may have ended at any earlier time."""
+        return self.until == self.link.seen_at and self.authority < DECIDED
+
 
 def moment(link: Link, exclusive: bool, ended: Mapping[str, str]) -> Moment:
     # That someone will attend an event holds from when it is known, but a move only from when it happens.
@@ -60,6 +65,8 @@ class Interval:
     def add(self, seen: Moment) -> None:
         """The surest word on the end counts, and of equally sure ones the last."""
         self.moments.append(seen)
+        if seen.is_past_tense and self.until and self.until <= seen.link.seen_at:
+            return
         last = self._ending
         newer = seen.until and (not last.until or (seen.link.seen_at, seen.until) > (last.link.seen_at, last.until))
         if seen.authority > last.authority or (seen.authority == last.authority and newer):
@@ -87,6 +94,13 @@ def timeline(
                 current.add(seen)
             current.verdict = UNJUDGED
             continue
+        if all(seen.is_over and seen.is_past_tense for seen in run.moments):
+            # To say again that something is over tells of the same time as before.
+            earlier = [past for past in intervals if past.until and past.moments[0].value == first.value]
+            if earlier and earlier[-1].verdict.status not in ("rejected", "conflict"):
+                earlier[-1].moments += run.moments
+                earlier[-1].verdict = UNJUDGED
+                continue
         intervals.append(run)
         if first.is_over:
             if not first.link.valid_from and first.authority < DECIDED:

@@ -5,7 +5,7 @@ from itertools import starmap
 
 from elephas_dagster.inference import actions, habits, social
 from elephas_dagster.inference.habits import Event
-from elephas_dagster.model.ontology import ACQUAINTANCE, ATTENDANCE, Depth
+from elephas_dagster.model.ontology import Depth
 from elephas_dagster.model.rows import Inference
 from elephas_dagster.store import inferences as stored
 from elephas_dagster.store import usage
@@ -35,8 +35,10 @@ def inferences(run: Run) -> Change:
 def _inferred(run: Run) -> Iterator[Inference]:
     ledger, least = run.ledger, run.config.inference.min_supporting_nodes
     people, links = stored.promoted_names(ledger, "Person"), stored.links(ledger)
+    acquaintance = {name for name, kind in run.config.registry.items() if kind.acquaintance}
+    attendance = {name for name, kind in run.config.registry.items() if kind.attendance}
     between = [link for link in links if link.subject in people and link.object in people]
-    known = [(it.subject, it.object) for it in between if it.predicate in ACQUAINTANCE and it.holds(run.now)]
+    known = [(it.subject, it.object) for it in between if it.predicate in acquaintance and it.holds(run.now)]
     # Even a link that is not a fact shows that the two need no introduction, and so does a doubt that they are two.
     linked = {(it.subject, it.object) for it in between} | stored.reviewed_pairs(ledger)
     yield from social.opportunities(known, linked, people, least)
@@ -49,7 +51,7 @@ def _inferred(run: Run) -> Iterator[Inference]:
     attendances = [
         (it.subject, held[it.object]._replace(time=held[it.object].time or it.event_time or ""))
         for it in promoted
-        if it.predicate in ATTENDANCE and it.subject in people and it.object in held
+        if it.predicate in attendance and it.subject in people and it.object in held
     ]
     where = dict(
         sorted((it.subject, it.object) for it in promoted if it.predicate == "occurred_at" and it.object in places)

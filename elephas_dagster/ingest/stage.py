@@ -21,7 +21,8 @@ from elephas_dagster.ingest import revisions, scan
 from elephas_dagster.ingest.journals.envelope import FUTURE_TIME
 from elephas_dagster.ingest.journals.reader import CLOSED, Source, not_after, read_file
 from elephas_dagster.ingest.journals.spellings import READER_VERSION
-from elephas_dagster.model.ontology import Predicate, Signal
+from elephas_dagster.model.ontology import Signal
+from elephas_dagster.model.predicates import Predicate
 from elephas_dagster.store import decisions, legacy_ids
 from elephas_dagster.store import files as inputs
 from elephas_dagster.store import signals as stored

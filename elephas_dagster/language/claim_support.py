@@ -1,19 +1,14 @@
-"""Whether the wording of a claim answers a question. When in doubt, it does not."""
+"""Judges whether the wording of a claim answers a question. When in doubt, it does not."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from elephas_dagster.language import words
-from elephas_dagster.language.clauses import clauses, is_past, subject_of
+from elephas_dagster.language import numbers, objections, sentences, words
 from elephas_dagster.language.dates import MONTHS
-from elephas_dagster.language.grammar import Sentence, concept, concepts, read
+from elephas_dagster.language.grammar import FORMS_OF_BE, MODAL, Sentence, concept, concepts, read
+from elephas_dagster.language.objections import Objection, Reason
+from elephas_dagster.language.questions import IsKind
 
-# Whether any of some things is of a kind, as Helix is an editor.
-IsKind = Callable[[str, Sequence[str]], bool]
-_HEDGES = concepts(
-    "might maybe perhaps probably want wish hope plan consider think try learn need should dream someday suspect"
-)
-_MODAL = re.compile(r"\b(?:may|would|could|if)\b|'d\b")
 _MONTH = "|".join(MONTHS)
 _TIME = rf"(?:{_MONTH}|\w+days?|weekends?|(?:morning|afternoon|evening|night)s?|noon|daily|weekly|summer|winter)\b"
 _NUMBER = r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|once|twice|every|daily|weekly)\b"
@@ -37,45 +32,49 @@ _IMPLIED = (
 )
 
 
-def objection(asked: Sentence, text: str, topic: str, is_kind: IsKind, *, ended: bool = False) -> str | None:
-    """Why the claim is no answer, or None if one of its clauses is."""
-    found = [_objection(asked, clause, concepts(topic), is_kind, ended) for clause in clauses(text)]
-    return min(found, key=lambda it: (it is not None, "nothing of" in (it or "")), default="it says nothing")
+def objection(asked: Sentence, text: str, topic: str, is_kind: IsKind, *, ended: bool = False) -> Objection | None:
+    """Return why a claim is no answer, or None if one of its clauses is."""
+    found = []
+    for clause in sentences.clauses(text):
+        if not (against := _objection(asked, clause, concepts(topic), is_kind, ended)):
+            return None
+        found.append(against)
+    # A clause that comes close says more than one about something else.
+    return min(found, key=lambda against: against.reason is Reason.SILENT, default=Objection(Reason.EMPTY))
 
 
-def _objection(asked: Sentence, clause: str, topic: frozenset[str], is_kind: IsKind, ended: bool) -> str | None:
+def _objection(asked: Sentence, clause: str, topic: frozenset[str], is_kind: IsKind, ended: bool) -> Objection | None:
     said = read(clause)
     told = said.concepts.union(*[more for pattern, more in _IMPLIED if pattern.search(said.text)])
-    news = [it for it in re.findall(r"\w+", clause) if concepts(it) - asked.concepts]
+    news = [word for word in re.findall(r"\w+", clause) if concepts(word) - asked.concepts]
     missing, kind = asked.concepts - told, {concept(asked.category)}
     if asked.asks in ("what", "") and (missing == kind or len(asked.concepts) == 1):
         missing -= topic
     if missing == kind and len(asked.concepts) > 1 and is_kind(asked.category, news):
         missing -= kind
     if missing or not asked.concepts:
-        return f"it says nothing of {', '.join(sorted(missing)) or 'what is asked'}"
-    if not words.has_numbers_of(asked.words, said.words):
-        return "its numbers are others"
+        return objections.silent(missing)
+    if not numbers.agree(asked.text, said.text):
+        return Objection(Reason.OTHER_NUMBERS)
     if not asked.asks and not asked.is_personal and not said.negated:
         return None
     if asked.negated != said.negated:
-        return "it says the opposite"
+        return Objection(Reason.OPPOSITE)
     if not _same_subject(asked, said, topic):
-        return "it is about someone or something else"
-    if (said.concepts & _HEDGES) - asked.concepts or (_MODAL.search(clause) and not _MODAL.search(asked.text)):
-        return "it is only a wish or a guess"
-    either = asked.words[:1] == ("have",) or "ever" in asked.words
-    if (not either and (ended or is_past(said)) != is_past(asked)) or said.future != asked.future:
-        return "it is about another time"
+        return Objection(Reason.OTHER_SUBJECT)
+    if said.hedges - asked.concepts or (MODAL.search(clause) and not MODAL.search(asked.text)):
+        return Objection(Reason.HEDGED)
+    if (not asked.any_tense and (ended or said.is_over) != asked.is_over) or said.future != asked.future:
+        return Objection(Reason.OTHER_TIME)
     if asked.asks not in ("whether", "") and not _has_answer(asked, clause, news):
-        return f"it does not say {asked.asks.replace('amount', 'how much')}"
+        return objections.no_answer(asked.asks)
     return None
 
 
 def _same_subject(asked: Sentence, said: Sentence, topic: frozenset[str]) -> bool:
     if not {"he", "she", "they", "his", "her", "their", "you", "your"}.isdisjoint(asked.words):
         return False
-    (subject, verb), about_me = subject_of(said), not {"i", "we"}.isdisjoint(asked.words)
+    subject, about_me = said.subject, not {"i", "we"}.isdisjoint(asked.words)
     if subject in (("i",), ("we",)):
         # "I have a dog named Rex" tells the dog's name, and not mine.
         held = "have" in said.words and asked.concepts != concepts("name")
@@ -83,7 +82,7 @@ def _same_subject(asked: Sentence, said: Sentence, topic: frozenset[str]) -> boo
     # Each owner in "my sister's dog" counts, and of the rest only the last word.
     named = [word for word in subject if word not in words.STOP]
     heads = named[-1:] + [subject[at - 1] for at, word in enumerate(subject) if word == "s"]
-    is_equation = verb in ("is", "are", "was", "were", "")
+    is_equation = said.verb in (*FORMS_OF_BE, "")
     if is_equation and asked.asks == "who" and subject[:1] != ("my",):
         # "Lena is my landlord" does not say who Lena's is.
         return asked.is_personal or "my" not in said.words or "s" not in asked.words
@@ -92,6 +91,6 @@ def _same_subject(asked: Sentence, said: Sentence, topic: frozenset[str]) -> boo
 
 def _has_answer(asked: Sentence, clause: str, news: Sequence[str]) -> bool:
     if asked.asks == "who":
-        clause = re.sub(r"\w+", lambda it: it[0] if it[0] in news else it[0].lower(), clause)
+        clause = re.sub(r"\w+", lambda word: word[0] if word[0] in news else word[0].lower(), clause)
     wanted = _ANSWERS.get(asked.asks)
     return bool(news) and (not wanted or bool(wanted.search(clause)))

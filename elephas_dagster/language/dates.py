@@ -1,4 +1,4 @@
-"""The times that a question names."""
+"""Finds the times that a question names."""
 
 import re
 from contextlib import suppress
@@ -39,7 +39,7 @@ class Span(NamedTuple):
 
 
 def spans(text: str, now: str, zone: tzinfo) -> tuple[list[Span], str]:
-    """From folded text, which is also returned without the date. One that has no year stands for each recent year."""
+    """Return the spans that a folded text names, and the text without them. No year means each recent year."""
     today = datetime.fromisoformat(now).astimezone(zone).replace(hour=0, minute=0, second=0, microsecond=0)
     text = text.replace("last year", f"in {today.year - 1}").replace("this year", f"in {today.year}")
     for words, days in _RECENT.items():
@@ -57,7 +57,7 @@ def spans(text: str, now: str, zone: tzinfo) -> tuple[list[Span], str]:
 
 
 def _span(year: int, month: str | None, day: str | None, zone: tzinfo) -> Span:
-    number = 1 if not month else int(month) if month.isdigit() else [it[:3] for it in MONTHS].index(month[:3]) + 1
+    number = 1 if not month else int(month) if month.isdigit() else [name[:3] for name in MONTHS].index(month[:3]) + 1
     start = datetime(year, number, int(day or 1), tzinfo=zone)
     end = start + timedelta(1) if day else (start + timedelta(31 if month else 366)).replace(day=1)
     return Span(clock.stamp(start), clock.stamp(end))

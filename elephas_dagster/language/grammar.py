@@ -1,6 +1,7 @@
-"""What a sentence asks or says: its concepts, its polarity and its tense. The grammar is English."""
+"""Reads what one sentence asks or says: its concepts, subject, polarity and tense."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -72,14 +73,24 @@ _ASKS: list[tuple[Asks, re.Pattern[str]]] = [
 _NEGATION = re.compile(r"\b(?:not|never|no|neither|nobody|nothing|stopped|quit)\b|[不没]|ない|ません")
 _EARLIER = r"used to|previous(?:ly)?|former(?:ly)?|before(?=\W*$)|earlier|ever|in the past|once|ago|originally|ex"
 _PAST = re.compile(rf"\b(?:did|was|were|had|{_EARLIER})\b|以前|曾经")
+_OVER = re.compile(r"^(?:i|we) (?:\w+ly )?(?!need)(?:\w{3,}ed|sold|left|lost|went|grew)\b|\b(?:until|no longer)\b")
 _FUTURE = re.compile(r"\b(?:will|going to|next|tomorrow)\b")
+FORMS_OF_BE = ("is", "are", "was", "were")
+_VERB = re.compile(r"am|is|are|was|were|has|have|had|do|does|did|can|will|not|never|\w{2,}(?:s|ed)")
+_HEDGES = "might maybe perhaps probably want wish hope plan consider think try learn need should dream someday suspect"
+MODAL = re.compile(r"\b(?:may|would|could|if)\b|'d\b")
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")
 _NO_CONCEPT = re.compile(rf"\b(?:{_EARLIER}|use to|never|(?<=how )(?:many|much|long|often))\b")
 
 
 @dataclass(frozen=True)
 class Sentence:
+    """A sentence as it was read. Its `subject` and `verb` are empty if no verb is seen, as in a bare note."""
+
     text: str  # in plain wording
     words: tuple[str, ...]
+    subject: tuple[str, ...]
+    verb: str
     concepts: frozenset[str]
     asks: Asks
     category: str  # the word that says what kind of answer is wanted, as in "which editor"
@@ -91,8 +102,28 @@ class Sentence:
     def is_personal(self) -> bool:
         return not {"i", "my", "me", "mine", "we", "our"}.isdisjoint(self.words) or "我" in self.text
 
+    @property
+    def is_over(self) -> bool:
+        """Say whether it tells of the past, by its auxiliary or by the speaker's own verb."""
+        return self.past or bool(_OVER.search(self.text))
+
+    @property
+    def any_tense(self) -> bool:
+        """Say whether both the past and the present answer it, as they do "Has Ada ever lived in Oslo?"."""
+        return self.words[:1] in (("has",), ("have",)) or "ever" in self.words
+
+    @property
+    def hedges(self) -> frozenset[str]:
+        """Return those of its concepts that make it a wish or a guess."""
+        return self.concepts & concepts(_HEDGES)
+
+    @property
+    def is_hedged(self) -> bool:
+        return bool(self.hedges or MODAL.search(self.text))
+
 
 def concept(word: str) -> str:
+    """Return a word's stem, or the stem that stands for all its synonyms."""
     return _CONCEPT.get(stem := words.stem(word), stem)
 
 
@@ -111,21 +142,49 @@ def read(text: str) -> Sentence:
     text = _COURTESY.sub("", words.spelled_out(text))
     for pattern, plain in _REWORDED:
         text = pattern.sub(plain, text)
-    asks = next((kind for kind, pattern in _ASKS if pattern.search(text)), "")
+    asks: Asks = next((kind for kind, pattern in _ASKS if pattern.search(text)), "")
     kind = re.search(r"\b(?:what|which) (\w+)", text)
+    said = tuple(words.split(text))
+    subject, verb = _subject_and_verb(said)
     return Sentence(
-        text,
-        tuple(words.split(text)),
-        concepts(_NO_CONCEPT.sub(" ", text)),
-        asks,  # type: ignore[arg-type]
-        kind[1] if kind and kind[1] not in words.STOP else "",
-        len(_NEGATION.findall(text)) % 2 == 1,
-        bool(_PAST.search(text)),
-        bool(_FUTURE.search(text)),
+        text=text,
+        words=said,
+        subject=subject,
+        verb=verb,
+        concepts=concepts(_NO_CONCEPT.sub(" ", text)),
+        asks=asks,
+        category=kind[1] if kind and kind[1] not in words.STOP else "",
+        negated=len(_NEGATION.findall(text)) % 2 == 1,
+        past=bool(_PAST.search(text)),
+        future=bool(_FUTURE.search(text)),
     )
 
 
+def _subject_and_verb(said: tuple[str, ...]) -> tuple[tuple[str, ...], str]:
+    if said[:1] in (("i",), ("we",)):
+        return said[:1], ""
+    earliest = 2 if said[:1] == ("my",) else 1
+    verbs = [at for at, word in enumerate(said) if at >= earliest and _VERB.fullmatch(word)]
+    if not verbs:
+        return (), ""
+    # A plural noun looks like a verb, until the real one follows.
+    at = next((at for at in verbs[:2] if said[at] in FORMS_OF_BE), verbs[0])
+    return said[:at], said[at]
+
+
+def mentions_speaker(text: str) -> bool:
+    return bool(_FIRST_PERSON.search(text))
+
+
+def in_first_person(text: str, names: Iterable[str]) -> str:
+    """Put "I" and "my" in place of the speaker's names."""
+    for name in sorted(filter(None, names), key=len, reverse=True):
+        pattern = rf"(?<![a-z0-9]){re.escape(name)}(['’]s)?(?![a-z0-9])"
+        text = re.sub(pattern, lambda found: "my" if found[1] else "I", text)
+    return text
+
+
 def proper_names(text: str) -> list[str]:
-    """Runs of capitalised words, but for months, days, and the first word, which has its capital anyway."""
+    """List the runs of capitalised words, but for months, days, and the first word, which has a capital anyway."""
     runs = re.findall(r"(?<=[\w,] )[A-Z][^\W\d_]+(?: [A-Z][^\W\d_]+)*", text)
     return [run for run in runs if words.terms(run) and run.lower() not in MONTHS and not run.endswith("day")]

@@ -1,9 +1,8 @@
-"""Text as search terms: English stems, other words as they are, and pairs of characters where there are no spaces."""
+"""Turns text into terms: English stems, other words as they are, and pairs of characters where there are no spaces."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from string import ascii_lowercase
 
 import Stemmer
@@ -19,6 +18,8 @@ STOP = frozenset(
     something still than that the their theirs them then there these they this those to too us usually very was we were
     what when where whether which who whom whose why will with would you your yours""".split()
 )
+# Questions are full of these, so alone they name nothing.
+NO_NAMES = STOP | {"tell", "status"}
 _IRREGULAR = dict(
     pair.split(">")
     for pair in """ate>eat became>become began>begin bought>buy brought>bring built>build came>come caught>catch
@@ -35,7 +36,6 @@ _BETWEEN_DIGITS = r"(?<=\d)[.,:/-](?=\d)"
 _WORD = re.compile(rf"[{UNSPACED}]+|{_SIGN}?(?:[^\W_{UNSPACED}]|[\u0900-\u0963]|{_BETWEEN_DIGITS})+[+#]*|[$€£¥₹%]")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
 _COMPOUND = re.compile(rf"\w+(?:{_BETWEEN_DIGITS}\w+)+")
-_SPELLED_NUMBERS = frozenset("zero one two three four five six seven eight nine ten".split())
 _RUN = re.compile(rf"[{UNSPACED}]")
 # The function words of Chinese and Japanese, which would pair up with their neighbours.
 _PARTICLES = re.compile("什么|哪里|哪儿|哪个|[我的了吗呢是在谁私はがをのか]")
@@ -53,7 +53,7 @@ _CONTRACTIONS = (
 
 
 def spelled_out(text: str) -> str:
-    """Folded, and without contractions."""
+    """Fold a text, and write its contractions in full."""
     text = fold(text).replace("−", "-").replace("\u2044", "/")
     text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
     for contraction, full in _CONTRACTIONS:
@@ -62,7 +62,7 @@ def spelled_out(text: str) -> str:
 
 
 def split(text: str) -> Iterator[str]:
-    """The words of a text that is spelled out."""
+    """Yield the words of a text that is spelled out."""
     for word in _WORD.findall(text):
         if _RUN.match(word):
             for run in filter(None, _PARTICLES.split(word)):
@@ -77,37 +77,24 @@ def stem(word: str) -> str:
     return str(Stemmer.Stemmer("english", 0).stemWord(_IRREGULAR.get(word, word)))
 
 
+def start_of(word: str) -> str:
+    """Return the letters with which all forms of a word begin."""
+    return word[: len(stem(word)) - word.endswith(("y", "ies"))]
+
+
 def terms(text: str) -> list[str]:
-    """What a question is sought by."""
+    """List the stems of a text, without stop words."""
     return [stem(word) for word in split(spelled_out(text)) if word not in STOP]
 
 
 def index_terms(text: str) -> list[str]:
-    """What a text is found by: its terms, the parts of its numbers, and single Chinese characters."""
+    """List what a text is found by: its terms, the parts of its numbers, and single Chinese characters."""
     parts = [part for number in _COMPOUND.findall(text) for part in re.findall(r"\w+", number.lower())]
     return terms(text) + parts + _RUN.findall(_PARTICLES.sub("", text))
 
 
-def has_numbers_of(asked: Sequence[str], told: Sequence[str]) -> bool:
-    """Whether some words have the numbers of others in the same order, and each beside the same word."""
-    asked, told = ([stem(word) for word in text if word not in STOP] for text in (asked, told))
-    numbers = [word for word in asked if is_number(word)]
-    remaining = iter(told)
-    if not all(number in remaining for number in numbers):
-        return False
-    if sum(map(is_number, told)) < 2:
-        return True
-    # With several numbers about, "2 dogs" must not be answered by "2 cats and 3 dogs".
-    pairs = set(pairwise(told))
-    return all(pair in pairs for pair in pairwise(asked) if is_number(pair[0]) and not is_number(pair[1]))
-
-
-def is_number(word: str) -> bool:
-    return word in _SPELLED_NUMBERS or any(map(str.isdigit, word))
-
-
 def typos(word: str) -> set[str]:
-    """What is one slip of the hand away. A short word or a number has too many honest neighbours."""
+    """Return the words one slip of the hand away. A short word or a number has too many honest neighbours."""
     if len(word) < SHORTEST_TYPO or not word.replace(" ", "").isalpha():
         return set()
     found = set()

@@ -49,7 +49,7 @@ def resolve(reader: Reader, text: str, folder: Path) -> Resolved | None:
 
 
 def _held(reader: Reader, source: Source) -> Resolved | None:
-    """What the ledger holds never changes, so its id serves as its hash."""
+    """Resolve a source in the ledger. What that holds never changes, so its id serves as its hash."""
     for signal, _ in signals.sourced(reader.ledger, [source.ref]):
         return Resolved(signal.id, min(signal.confidence, BEARS[source.kind]))
     if source.kind != "signal" and (fact := facts.by_id(reader.ledger, [source.ref]).get(source.ref)):
@@ -61,7 +61,7 @@ def _held(reader: Reader, source: Source) -> Resolved | None:
 
 
 def backings(reader: Reader, rows: Iterable[Fact]) -> dict[str, Backing]:
-    """Of those facts that have an assertion among their evidence."""
+    """Return the backing of each fact that has an assertion among its evidence."""
     asserted = {fact.id: json.loads(fact.evidence) for fact in rows if fact.asserted}
     cited: dict[str, list[Citation]] = {}
     for signal, _ in signals.sourced(reader.ledger, [key for keys in asserted.values() for key in keys]):
@@ -80,7 +80,7 @@ def backings(reader: Reader, rows: Iterable[Fact]) -> dict[str, Backing]:
 
 
 def _moved_places(root: Path, folder: Path) -> list[Path]:
-    """Where a folder would lie if it had been moved with the root, or with the folder that holds the root."""
+    """List where a folder would lie if it had been moved with the root, or with the folder that holds the root."""
     tails = [folder.parts[start:] for start in range(len(folder.parts), 0, -1)]
     return [base.joinpath(*tail) for base in (root, root.parent) for tail in tails]
 

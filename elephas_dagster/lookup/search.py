@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from elephas_dagster.common.text import UNSPACED, fold
 from elephas_dagster.errors import AmbiguousError, ElephasError, NotFoundError
+from elephas_dagster.language.grammar import mentions_speaker
+from elephas_dagster.language.words import NO_NAMES
 from elephas_dagster.model.ontology import OWNER, TABLES, Status
 from elephas_dagster.model.rows import Cluster
 from elephas_dagster.normalize import names, values
@@ -19,20 +21,16 @@ LONGEST_QUESTION = 2000
 MOST_WORDS_IN_A_NAME = 8
 _TYPED = re.compile(rf"(entity|concept|{'|'.join(TABLES)}):(?=\S)", re.IGNORECASE)
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}](?:[^\s,;!?()\"{UNSPACED}]*[^\W{UNSPACED}])?[+#]*")
-_COMMON = frozenset(
-    """a an and are at can did do does for from has have how i in is it me my of on or tell the to was what when where
-    which who whom whose why will with you about status""".split()
-)
 
 
 def stated_type(text: str) -> str | None:
-    """The type in a prefix such as `place:`."""
+    """Return the type in a prefix such as `place:`."""
     found = _TYPED.match(text.strip())
     return next((kind for kind in TABLES if found and kind.lower() == found[1].lower()), None)
 
 
 def bare(text: str) -> str:
-    """Without a prefix such as `entity:`."""
+    """Remove a prefix such as `entity:`."""
     return text.strip()[found.end() :] if (found := _TYPED.match(text.strip())) else text.strip()
 
 
@@ -44,7 +42,7 @@ def identifier_keys(reader: Reader, text: str) -> set[str]:
 
 
 def matching(reader: Reader, text: str) -> set[str]:
-    """The live clusters that go by exactly this."""
+    """Return the live clusters that go by exactly this text."""
     ledger, text = reader.ledger, bare(text)
     if found := clusters.by_any_id(ledger, text):
         return {found}
@@ -55,7 +53,7 @@ def matching(reader: Reader, text: str) -> set[str]:
 
 
 def find(reader: Reader, text: str, prefer: Collection[Status] = ()) -> Cluster:
-    """Of several, those with a status in `prefer` are meant, if there are any."""
+    """Find the one cluster that a text means. Of several, those with a status in `prefer` are meant."""
     ids = matching(reader, text)
     if len(ids) > 1 and prefer:
         statuses = facts.statuses(reader.ledger, ids)
@@ -74,7 +72,7 @@ def refuse_rejected(reader: Reader, cluster: Cluster) -> None:
 
 
 def ambiguous(reader: Reader, text: str, choices: Iterable[tuple[str, str]]) -> AmbiguousError:
-    """`choices` are ids with their records."""
+    """Make the error that lists what a text could mean. `choices` are ids with their records."""
     lines = []
     for key, it in profiles_at.at(reader.ledger, dict(sorted(choices)), reader.now).items():
         time = it.event_time and reader.minute(it.event_time)
@@ -92,18 +90,25 @@ class Spotted(NamedTuple):
     how: Literal["by name", "by identifier", "by part of a name"]
 
 
-def stems(text: str) -> list[str]:
-    return [re.sub(r"(?<=...)(ing|ed|es|e|s)$", "", word) for word in re.findall(r"\w+", fold(text))]
+def _may_be_name(text: str, token: re.Match[str], word: str) -> bool:
+    """Say whether one word may be a name. A common word may, if it has a capital that no sentence start explains."""
+    if fold(word) not in NO_NAMES:
+        return True
+    starts_sentence = text[: token.start()].rstrip(" \"'“(")[-1:] in ("", ".", "!", "?", ":", "\n")
+    return len(word) > 1 and word[0].isupper() and not starts_sentence
 
 
 def named_in(reader: Reader, text: str) -> list[Spotted]:
-    """The names in a text that do not overlap, the likeliest subject first: people lead, then what comes first."""
+    """List the names in a text that do not overlap, the likeliest subject first: people, then by position."""
     text, spans = text[:LONGEST_QUESTION], []
     tokens = list(_TOKEN.finditer(text))
     for first, token in enumerate(tokens):
         for last in range(first, min(first + MOST_WORDS_IN_A_NAME, len(tokens))):
             spans.append((first, last, re.sub(r"['’]s$", "", text[token.start() : tokens[last].end()])))
-    keys = {(span, SPELLED + fold(span[2])) for span in spans if span[0] < span[1] or fold(span[2]) not in _COMMON}
+    spans = [
+        (first, last, words) for first, last, words in spans if first < last or _may_be_name(text, tokens[first], words)
+    ]
+    keys = {(span, SPELLED + fold(span[2])) for span in spans}
     keys |= {
         (span, key)
         for span in spans
@@ -111,18 +116,14 @@ def named_in(reader: Reader, text: str) -> list[Spotted]:
         for key in identifier_keys(reader, span[2])
     }
     # A capitalised word may be one part of a person's name.
-    keys |= {
-        (span, WORD + fold(span[2]))
-        for span in spans
-        if span[0] == span[1] and span[2].istitle() and fold(span[2]) not in _COMMON
-    }
+    keys |= {(span, WORD + fold(span[2])) for span in spans if span[0] == span[1] and span[2].istitle()}
     holders = clusters.promoted_holders(reader.ledger, {key for _, key in keys}, MOST_CHOICES)
     found, taken = [], set[int]()
     for (first, last, words), key in sorted(keys, key=lambda it: (it[1].startswith(WORD), it[0][0] - it[0][1], it)):
         if key in holders and taken.isdisjoint(range(first, last + 1)):
             # Beside another capitalised word, it is part of some other name.
             beside = [it[0] for it in tokens[max(1, first - 1) : first] + tokens[last + 1 : last + 2]]
-            if key.startswith(WORD) and any(word.istitle() and fold(word) not in _COMMON for word in beside):
+            if key.startswith(WORD) and any(word.istitle() and fold(word) not in NO_NAMES for word in beside):
                 continue
             taken.update(range(first, last + 1))
             how = (
@@ -134,6 +135,6 @@ def named_in(reader: Reader, text: str) -> list[Spotted]:
             )
             rank = all(TABLES[kind] != "Entity" for _, kind in holders[key]), first
             found.append((rank, Spotted(words, sorted(it for it, _ in holders[key]), how)))  # type: ignore[arg-type]
-    if not found and re.search(r"\b(I|[Mm]y|me)\b", text) and clusters.names(reader.ledger, [OWNER]):
+    if not found and mentions_speaker(text) and clusters.names(reader.ledger, [OWNER]):
         return [Spotted("I", [OWNER], "by name")]
     return [spotted for _, spotted in sorted(found)]

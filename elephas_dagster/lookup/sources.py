@@ -1,4 +1,4 @@
-"""What an assertion cites: `kind:ref#locator`."""
+"""Parses and hashes what an assertion cites: `kind:ref#locator`."""
 
 import re
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ def cap(sources: Iterable[Resolved | None]) -> int:
 
 
 def content_hash(content: bytes, locator: str) -> str | None:
-    """Of the lines or the Markdown section that the locator names, so that a log can grow around them.
+    """Hash the lines or the Markdown section that the locator names, so that a log can grow around them.
 
     Any other locator stands for the whole file. None if the lines are not there.
     """

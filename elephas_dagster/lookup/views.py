@@ -180,10 +180,10 @@ def fact_views(reader: Reader, rows: Sequence[Fact]) -> list[FactView]:
 
 
 def worded(reader: Reader, found: Sequence[FactView]) -> list[FactView]:
-    """With the wording of each claim in place of its token. It is for showing, and must reach no decision."""
+    """Put each claim's wording in place of its token. The result is for showing, and must reach no decision."""
     held = reader.claims() if any(it.predicate == CLAIM for it in found) else []
     texts = {
-        it.wording.id: "(disputed) " * (it.status == "disputed") + it.wording.text
+        it.wording.id: f"(disputed) {it.wording.attributed}" if it.status == "disputed" else it.wording.attributed
         for it in held
         if it.status != "forgotten"
     }
@@ -191,7 +191,7 @@ def worded(reader: Reader, found: Sequence[FactView]) -> list[FactView]:
 
 
 def signal_views(reader: Reader, ids: Sequence[str]) -> list[SignalView]:
-    """The newest first."""
+    """Show signals, the newest first."""
     return [
         SignalView(
             it.id,

@@ -12,7 +12,7 @@ from elephas_dagster.facts.links import fact_id
 from elephas_dagster.graph.inspection import Tables
 from elephas_dagster.graph.schema import KNOWLEDGE
 from elephas_dagster.identity import people
-from elephas_dagster.ingest.journals import reader
+from elephas_dagster.ingest.journals import reader, relationships
 from elephas_dagster.ingest.journals.entities import record
 from elephas_dagster.ingest.journals.fields import SkipError, snake_case, tier
 from elephas_dagster.maintenance import original_rows
@@ -219,7 +219,7 @@ class Adoption:
                 object=other,
                 **times,  # type: ignore[arg-type]
             )
-            self.added.append(signal)
+            self.added.append(relationships.respelled(signal, self.run.config.registry))
             self.promoted.add(signal.id)
             ends, evidence_ids = (edge["from"], predicate, edge["to"], None), encode([signal.id])
             facts.append(

@@ -65,6 +65,7 @@ def set_back(ledger: Ledger, now: str, zone: tzinfo) -> None:
     # What was asserted or ended "now" took its time from the clock too. A time that was stated stays.
     asserted = "kind = 'assertion' AND valid_from = seen_at"
     ledger.execute(f"UPDATE signals SET valid_from = earlier(valid_from) WHERE seen_at > ? AND {asserted}", now)
+    ledger.execute("UPDATE signals SET valid_until = earlier(seen_at) WHERE seen_at > ? AND valid_until = seen_at", now)
     ledger.set("set_back_from", ledger.get("clock"))
     ledger.set("set_back_at", now)
     ledger.execute("INSERT OR IGNORE INTO set_back SELECT id, seen_at FROM signals WHERE seen_at > ? AND file", now)
@@ -95,6 +96,7 @@ def undo_set_back(ledger: Ledger, now: str, zone: tzinfo) -> bool:
         return False
     if is_brief:
         ledger.connection.create_function("day_of", 1, lambda time: clock.local_day(time, zone))
+        ledger.execute("UPDATE signals SET valid_until = was FROM set_back WHERE id = signal AND valid_until = seen_at")
         ledger.execute("UPDATE signals SET seen_at = was, day = day_of(was) FROM set_back WHERE id = signal")
         ledger.mark_everything()
         ledger.touch()

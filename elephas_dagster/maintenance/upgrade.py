@@ -12,7 +12,8 @@ from elephas_dagster.decisions import log
 from elephas_dagster.ingest.journals import relationships
 from elephas_dagster.ingest.journals.fields import SkipError
 from elephas_dagster.model.decisions import Assertion
-from elephas_dagster.model.ontology import LOW
+from elephas_dagster.model.ontology import LOW, Signal
+from elephas_dagster.model.predicates import meaning
 from elephas_dagster.store import decisions, events
 from elephas_dagster.store.context import Run
 from elephas_dagster.store.ledger import Ledger, encode
@@ -31,6 +32,7 @@ def upgrade(run: Run) -> None:
     with ledger.transaction():
         _set_future_times_back(run)
         _read_intervals(run)
+        _respell(run)
         _make_employers_organizations(ledger)
         _let_corrections_outrank(ledger)
         ledger.execute("UPDATE signals SET confidence = ? WHERE id IN (SELECT signal FROM knowledge)", LOW)
@@ -80,6 +82,36 @@ def _read_intervals(run: Run) -> None:
             if (interval := (start or link.valid_from, end or link.valid_until)) != (start, end):
                 changed.append((*interval, key))
     run.ledger.many("UPDATE signals SET valid_from = ?, valid_until = ? WHERE id = ?", changed)
+
+
+def _respell(run: Run) -> None:
+    """Put the signals that were stored under another spelling of a known type under that type."""
+    ledger, registry = run.ledger, run.config.registry
+    stored = ledger.column("SELECT DISTINCT predicate FROM signals WHERE kind = 'relationship'")
+    for spelling in [name for name in stored if name and meaning(name, registry).name != name]:
+        sql = f"SELECT {', '.join(Signal._fields)} FROM signals WHERE kind = 'relationship' AND predicate = ?"
+        for old in ledger.rows(Signal, sql, spelling):
+            ongoing = False
+            with suppress(SkipError):
+                ongoing = relationships.relationship(json.loads(old.payload), run.config.zone, registry).ongoing
+            new = relationships.respelled(old, registry, ongoing=ongoing)
+            ledger.execute(
+                "UPDATE signals SET subject = ?, predicate = ?, object = ?, supports = ?, valid_until = ? WHERE id = ?",
+                *(new.subject, new.predicate, new.object, new.supports, new.valid_until, new.id),
+            )
+            if types := registry.get(new.predicate or ""):
+                _give_type(ledger, new.subject, types.subject)
+                _give_type(ledger, new.object, types.object)
+
+
+def _give_type(ledger: Ledger, record: str | None, kind: str | None) -> None:
+    """Give a type to a record that was taken for a thing only because nothing told its type. It keeps its id."""
+    ledger.execute(
+        """UPDATE records SET body = json_set(body, '$.type', coalesce(?, 'Thing'))
+           WHERE id = ? AND json_extract(body, '$.type') = 'Thing' AND json_extract(body, '$.guessed')""",
+        kind,
+        record,
+    )
 
 
 def _make_employers_organizations(ledger: Ledger) -> None:

@@ -68,6 +68,11 @@ class Wording(Struct, frozen=True):
     corrects: bool
     anima: str = DEFAULT_ANIMA  # to which it was told
 
+    @property
+    def attributed(self) -> str:
+        """Return its text, marked if it is an agent's, so that no reader takes it for the owner's own words."""
+        return f"Noted by an agent: {self.text}" if self.by == "agent" else self.text
+
 
 class Claim(Struct, frozen=True):
     wording: Wording

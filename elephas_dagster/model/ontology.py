@@ -1,4 +1,4 @@
-"""The kinds of things that Elephas knows, and the relationships between them."""
+"""The kinds of things that Elephas knows, and the records and signals that tell of them."""
 
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple
@@ -131,40 +131,6 @@ def new_signal(
     link = predicate, object, literal, event_time, valid_from, valid_until
     return Signal(id, kind, *seen, payload, subject, supports, *link, withdrawn_at)
 
-
-class Predicate(NamedTuple):
-    """A relationship type. `subject` and `object` are the types that a bare mention at each end takes."""
-
-    subject: str | None = None
-    object: str | None = None
-    symmetric: bool = False
-    one_at_a_time: bool = False
-
-
-ACQUAINTANCE = ("knows", "friend_of", "colleague_of", "family_of", "spouse_of", "acquaintance_of")
-ATTENDANCE = ("participated_in", "organized", "attended")
-OCCASIONS = (*ATTENDANCE, "visited", "occurred_at")
-STANCES = ("prefers", "dislikes")
-
-PREDICATES = {
-    **dict.fromkeys(ACQUAINTANCE, Predicate("Person", "Person", symmetric=True)),
-    **dict.fromkeys(("introduced_by", "reports_to"), Predicate("Person", "Person")),
-    **dict.fromkeys(ATTENDANCE, Predicate("Person", "Event")),
-    **dict.fromkeys(STANCES, Predicate("Person", "Idea")),
-    "neutral_about": Predicate("Person", "Idea"),
-    "lives_in": Predicate("Person", "Place", one_at_a_time=True),
-    "works_at": Predicate("Person", "Organization"),
-    **dict.fromkeys(("visited", "associated_with"), Predicate("Person", "Place")),
-    **dict.fromkeys(("created", "owns", "uses"), Predicate("Person", "Thing")),
-    **dict.fromkeys(("occurred_at", "located_in"), Predicate("Event", "Place")),
-    **dict.fromkeys(("related_to", "derived_from", "part_of"), Predicate("Idea", "Idea")),
-    **dict.fromkeys(("depends_on", "replaces", "decision"), Predicate()),
-    **dict.fromkeys(("status", "configured_as", "source_of_truth", "retired_by"), Predicate(one_at_a_time=True)),
-}
-# Those whose object may be a literal, and of them those whose object mostly is.
-LITERAL_PREDICATES = ("status", "configured_as", "decision")
-OPEN_PREDICATES = (*LITERAL_PREDICATES, "owns", "uses", "depends_on", "replaces", "source_of_truth", "retired_by")
-UNKNOWN_PREDICATE = Predicate()
 
 decode_record = msgspec.json.Decoder(Record).decode
 

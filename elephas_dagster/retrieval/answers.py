@@ -1,4 +1,4 @@
-"""Recall: the few things that bear on a question, and whether they answer it."""
+"""Recalls the few things that bear on a question, and says whether they answer it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Literal, get_args
 from elephas_dagster.common.clock import Time
 from elephas_dagster.common.text import fold
 from elephas_dagster.conversations.claim_decisions import STANDING, check_choice, check_status
-from elephas_dagster.decisions import authority, positions
+from elephas_dagster.decisions import authority
 from elephas_dagster.errors import ElephasError
+from elephas_dagster.language import gists
+from elephas_dagster.language.objections import Objection, Reason
 from elephas_dagster.lookup.search import LONGEST_QUESTION
 from elephas_dagster.model.conversation import RECALL, Claim, ClaimStatus
 from elephas_dagster.model.ontology import Actor
+from elephas_dagster.retrieval import weights
 from elephas_dagster.retrieval.results import Diagnostics, Recalled, Result, Topic, Verdict
 from elephas_dagster.store import events, facts, usage
 from elephas_dagster.store.reader import Reader
@@ -85,7 +88,7 @@ def search(
             results += retrievers.profile_results(inquiry, anima, corrections)
         # A variant may put the question in other words, but a bare keyword or its opposite would answer another one.
         if inquiry is not first and (not inquiry.sentence.asks or inquiry.sentence.negated != first.sentence.negated):
-            results = [_demoted(it, "it matches only a variant") for it in results]
+            results = [_demoted(it, Reason.VARIANT) for it in results]
         found += results
     ranked = _ranked(_under_persons(reader, found, held), held)
     shown = [replace(it, score=round(it.score, 3)) for it in ranked[:limit]]
@@ -98,25 +101,27 @@ def search(
     return Recalled(verdict, shown, notes, _diagnostics(first, ranked))
 
 
-def _demoted(result: Result, why: str) -> Result:
-    return replace(result, supported=False, why=why, score=result.score / 2) if result.supported else result
+def _demoted(result: Result, reason: Reason) -> Result:
+    if not result.supported:
+        return result
+    return replace(result, supported=False, why=Objection(reason).text, score=result.score * weights.DEMOTED)
 
 
 def _under_persons(reader: Reader, found: Sequence[Result], held: Sequence[Claim]) -> Sequence[Result]:
-    """Where a person's word answers, an agent's claim that would replace it does not."""
+    """Take the support from an agent's claim that would replace a person's answer."""
     supported = {it.id for it in found if it.supported}
     claims = [it.wording for it in held if it.wording.id in supported]
-    rivals = {it.id for it in claims if it.by == "agent" and (it.corrects or positions.is_equation(it.text))}
+    rivals = {it.id for it in claims if it.by == "agent" and (it.corrects or gists.is_equation(it.text))}
     if not rivals:
         return found
     word = authority.PersonsWord(reader, held)
     if not any(map(word.upholds, facts.by_id(reader.ledger, supported - rivals).values())):
         return found
-    return [_demoted(it, "a person's word outranks it") if it.id in rivals else it for it in found]
+    return [_demoted(it, Reason.OUTRANKED) if it.id in rivals else it for it in found]
 
 
 def _ranked(found: Sequence[Result], held: Sequence[Claim]) -> list[Result]:
-    """A correction that bears on the question comes before all older evidence, and takes its support."""
+    """Sort results, the best first. A correction comes before all older evidence, and takes its support."""
     corrected = {it.wording.id for it in held if it.wording.corrects and it.status == "active"}
     if leader := max([it for it in found if it.id in corrected], key=lambda it: it.score, default=None):
         older = {
@@ -125,9 +130,11 @@ def _ranked(found: Sequence[Result], held: Sequence[Claim]) -> list[Result]:
             if it is not leader and it.id not in corrected and (it.time or "") < (leader.time or "")
         }
         if leader.supported:
-            found = [_demoted(it, "a later correction outranks it") if it.id in older else it for it in found]
+            found = [_demoted(it, Reason.CORRECTED) if it.id in older else it for it in found]
         found = [
-            replace(it, score=min(it.score, 0.99 * leader.score)) if it.id in older and not it.supported else it
+            replace(it, score=min(it.score, weights.BEHIND_CORRECTION * leader.score))
+            if it.id in older and not it.supported
+            else it
             for it in found
         ]
     best: dict[tuple[str, str], Result] = {}
@@ -137,8 +144,6 @@ def _ranked(found: Sequence[Result], held: Sequence[Claim]) -> list[Result]:
 
 
 def _diagnostics(inquiry: "Inquiry", ranked: Sequence[Result]) -> Diagnostics:
-    from elephas_dagster.language import fact_support
-
     if ranked:
         reason = f"The best result is {ranked[0].id}: {ranked[0].why}."
     elif inquiry.strangers:
@@ -149,7 +154,7 @@ def _diagnostics(inquiry: "Inquiry", ranked: Sequence[Result]) -> Diagnostics:
         inquiry.terms,
         [it.text for it in inquiry.names],
         inquiry.strangers,
-        fact_support.wanted(inquiry.asked, inquiry.reader.config.registry),
+        inquiry.wanted,
         inquiry.sentence.negated,
         inquiry.looks_back,
         inquiry.reader.config.recall.model_name if inquiry.model else None,

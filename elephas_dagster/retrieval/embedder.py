@@ -69,7 +69,7 @@ _loaded: dict[str, tuple[Model | str, float]] = {}
 
 
 def load(name: str | None, base: Path) -> Model | str:
-    """The model, or else a sentence that says why there is none. A folder is sought from `base`."""
+    """Return the model, or else a sentence that says why there is none. A folder is sought from `base`."""
     if not name:
         return "No embedding model is set, so recall searches text only."
     folder = base / Path(name).expanduser()

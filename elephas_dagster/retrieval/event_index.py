@@ -19,7 +19,9 @@ K1, B = 1.2, 0.75  # of BM25
 QUESTION_BEFORE, TURN_BEFORE, TURN_AFTER, TWO_AWAY, CONVERSATION = 0.7, 0.1, 0.3, 0.15, 0.4
 # Added to a score of which the best is 1.
 NAMED_AUTHOR, NAMED_DATE, SUBSTANCE = 0.3, 0.5, 0.1
+MOST_SUBSTANCE = 2  # times the mean length
 TOLD_WITHIN_DAYS = 7
+TOLD_BEFORE = 3  # a day before a date counts as so many after it
 # The least similarity, and the least share of a question's terms, that count as related.
 ALIKE, COVERED = 0.3, 0.3
 STANDS_OUT = 0.25  # once one is related, so is any with this share of the best score
@@ -34,7 +36,7 @@ class Hit(NamedTuple):
 
 
 def similarities(vectors: Floats, vector: Floats) -> Floats:
-    """Not by `@`, whose threads cost more than this work when the cores are busy."""
+    """Multiply vectors by one. `@` would start threads, which cost more than this work on busy cores."""
     return np.asarray(np.einsum("ij,j->i", vectors, vector))
 
 
@@ -84,7 +86,7 @@ class Index:
     def search(
         self, terms: Sequence[str], vector: Floats | None, spans: Sequence[Span], until: str | None, limit: int
     ) -> list[Hit]:
-        """The best of those that are related to the question."""
+        """List the best events that are related to the question."""
         named = np.array([not name.isdisjoint(terms) for name in self._authors])[self._author]
         # A name in a conversation mostly addresses the other speaker.
         sought = [self._meant(it) for it in dict.fromkeys(terms) if not any(it in name for name in self._authors)]
@@ -95,7 +97,7 @@ class Index:
         dated = self._dated(spans)
         in_context = self._in_context(_standard(text) + _standard(similarity))
         score = in_context + NAMED_AUTHOR * named + NAMED_DATE * dated
-        score += SUBSTANCE * np.log(np.minimum(self._length / self._length.mean(), 2))
+        score += SUBSTANCE * np.log(np.minimum(self._length / self._length.mean(), MOST_SUBSTANCE))
         related = (covered >= COVERED) | (similarity >= ALIKE) | (dated == 1) | (named & (not sought))
         related |= related.any() & (in_context > STANDS_OUT)
         if until:
@@ -125,10 +127,10 @@ class Index:
         return np.asarray(score / max(score.max(), 1), np.float32)
 
     def _dated(self, spans: Sequence[Span]) -> Floats:
-        """1 within a span, and less away from it. Things are told after they happen more often than before."""
+        """Score each event 1 within a span, and less away from it. Things are mostly told after they happen."""
         near = np.zeros(len(self.rows), np.float32)
         for start, end in [[datetime.fromisoformat(time).timestamp() for time in span] for span in spans]:
-            days = np.maximum(3 * (start - self._time), self._time - end).clip(0) / 86_400
+            days = np.maximum(TOLD_BEFORE * (start - self._time), self._time - end).clip(0) / 86_400
             near = np.maximum(near, np.exp(-days / TOLD_WITHIN_DAYS))
         return near
 
@@ -137,7 +139,7 @@ class Index:
         return max(near, key=lambda it: len(self._postings[it]), default=term)
 
     def _bm25(self, terms: Sequence[str]) -> tuple[Floats, Floats]:
-        """Also the share of the terms that each event has."""
+        """Return each event's BM25 score, and the share of the terms that it has."""
         count, whole = len(self.rows), 1e-6
         score, covered = np.zeros(count, np.float32), np.zeros(count, np.float32)
         damping = K1 * (1 - B + B * self._length / self._length.mean())

@@ -30,7 +30,7 @@ def _held(ledger: Path, anima: str | None) -> _Held:
 
 @contextmanager
 def of_events(ledger: Ledger, anima: str) -> Iterator[Index]:
-    """For one thread at a time."""
+    """Lend the index of an anima's events to one thread at a time."""
     held = _held(ledger.path, anima)
     with held.lock:
         version, embedded = ledger.get("search_epoch"), ledger.get("embedded", 0)

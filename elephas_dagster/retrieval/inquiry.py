@@ -1,4 +1,4 @@
-"""A question as recall reads it: its words, its times, its meaning, and the nodes that it names."""
+"""Reads a question for recall: its words, its times, its meaning, and the nodes that it names."""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from elephas_dagster.common.text import fold
-from elephas_dagster.language import dates, fact_support, grammar, words
-from elephas_dagster.language.fact_support import Named
+from elephas_dagster.language import dates, grammar, questions, words
+from elephas_dagster.language.fact_support import FactJudge
+from elephas_dagster.language.questions import Named
 from elephas_dagster.lookup import search
 from elephas_dagster.model.ontology import OWNER
 from elephas_dagster.normalize.traits import WORD
@@ -21,13 +22,12 @@ from elephas_dagster.store.reader import Reader
 
 MOST_NAMES, MOST_GUESSES, MOST_WORDS, LONGEST_GUESS = 4, 5, 4, 30
 SAME_KIND, KIND_MARGIN, SAME_NAME = 0.35, 0.05, 0.45  # similarities
-_KINDS = """food drink music sport colour language city country animal car book film game software instrument clothing
-    plant job school"""
+SHARED_KEYWORDS = 0.5  # the least share of a question's keywords that a name needs
 
 
 @cache
 def _common_kinds(embedder: model.Model) -> Vectors:
-    return embedder.embed(_KINDS.split())
+    return embedder.embed(questions.COMMON_KINDS)
 
 
 @dataclass
@@ -38,6 +38,7 @@ class Inquiry:
 
     def __post_init__(self) -> None:
         reader = self.reader
+        self.registry = reader.config.registry
         self.at = self.as_of or reader.now
         found = model.load(reader.config.recall.model_name, reader.root.path)
         self.model = None if isinstance(found, str) else found
@@ -50,32 +51,35 @@ class Inquiry:
             ([], fold(self.text)) if dated else dates.spans(fold(self.text), self.at, reader.config.zone)
         )
         self.terms = words.terms(undated)
-        self.asked = fact_support.ask(undated, self.names)
-        own = fold(self.text)
-        for name in [it.text for it in self.names if it.sure and list(it.ids) == [OWNER]]:
-            own = own.replace(f"{name}'s", "my").replace(name, "i")
-        self.sentence = grammar.read(own)
+        self.asked = questions.ask(undated, self.names)
+        self.wanted = questions.wanted(self.asked, self.registry)
+        own_names = [named.text for named in self.names if named.sure and list(named.ids) == [OWNER]]
+        self.sentence = grammar.read(grammar.in_first_person(fold(self.text), own_names))
         self.looks_back = not self.as_of and (self.asked.sentence.past or bool(self.spans))
+
+    @property
+    def judge(self) -> FactJudge:
+        return FactJudge(self.asked, self.registry, self.spans, self.at, self.is_kind, any_tense=bool(self.as_of))
 
     @cached_property
     def vector(self) -> Vectors | None:
-        """None unless the stored vectors are from the same model."""
+        """Embed the question. None unless the stored vectors are from the same model."""
         is_same = self.reader.ledger.get("model") == self.reader.config.recall.model_name
         return self.model.embed_query(self.text) if self.model and is_same else None
 
     @cached_property
     def strangers(self) -> list[str]:
-        """The names in it that no node has."""
+        """List the names in it that no node has."""
         return [it for it in grammar.proper_names(self.text) if words.terms(self._without(fold(it), self.names))]
 
     @property
     def third_party(self) -> set[str]:
-        """If it is about someone else, the terms of which an answer in plain text must have one."""
+        """Return the terms of the others that it asks about. An answer in plain text must have one of them."""
         named = grammar.proper_names(self.text) if self.sentence.asks and not self.sentence.is_personal else []
         return {term for name in named for term in words.terms(name)}
 
     def is_kind(self, kind: str, things: Sequence[str]) -> bool:
-        """Jazz is somewhat like a sport, so it counts as one only if no other kind is nearer."""
+        """Say whether a thing is of a kind, with no other kind nearer. Jazz is somewhat like a sport, but is music."""
         if not self.model or not things:
             return False
         vectors = self.model.embed([kind, *things[:MOST_WORDS]])
@@ -84,16 +88,16 @@ class Inquiry:
 
     @cached_property
     def keywords(self) -> list[str]:
-        """Its words that ask for no relationship."""
+        """List its words that ask for no relationship."""
         found = [it for it in self.asked.sentence.words if grammar.concept(it) in self.asked.concepts]
-        return [it for it in found if not fact_support.is_cue(it) and len(it.encode()) > 2][:MOST_WORDS]
+        return [it for it in found if not questions.is_cue(it, self.registry) and len(it.encode()) > 2][:MOST_WORDS]
 
     def alike(self) -> dict[str, float]:
-        """The nodes whose names have its keywords or its meaning, and how well each fits."""
+        """Find the nodes whose names have its keywords or its meaning, and how well each fits."""
         ledger, wanted, fits = self.reader.ledger, {words.stem(it) for it in self.keywords}, {}
-        starts = [it[: len(words.stem(it)) - it.endswith(("y", "ies"))] for it in self.keywords]
+        starts = [words.start_of(word) for word in self.keywords]
         for key, cluster in neighbours.spelled_with_any(ledger, SPELLED, starts, 4 * MOST_GUESSES) if wanted else ():
-            if (share := len(wanted.intersection(words.terms(key))) / len(wanted)) >= 0.5:
+            if (share := len(wanted.intersection(words.terms(key))) / len(wanted)) >= SHARED_KEYWORDS:
                 fits[cluster] = share
         if wanted and (known := index_cache.of_names(ledger)) and self.vector is not None:
             similarity = similarities(known[1], self.vector)
@@ -109,14 +113,18 @@ class Inquiry:
     def _exact_names(self) -> list[Named]:
         spotted = [it for it in search.named_in(self.reader, self.text) if it.text != "I"]
         found = [
-            Named(fold(it.text), it.ids) for it in spotted if not (it.text.islower() and fact_support.is_cue(it.text))
+            Named(fold(it.text), it.ids)
+            for it in spotted
+            if not (it.text.islower() and questions.is_cue(it.text, self.registry))
         ]
         return found[:MOST_NAMES]
 
     def _misspelt_names(self) -> list[Named]:
-        """Among the runs of words that are left: a name with one slip, or one part of a name in lower case."""
+        """Find, among the words that are left, a name with one slip or one part of a name in lower case."""
         left = re.findall(r"\w+|[^\w\s]", self._without(fold(self.text), self.names))
-        plain = " ".join("|" if it in words.STOP or not it.isalpha() or fact_support.is_cue(it) else it for it in left)
+        plain = " ".join(
+            "|" if it in words.STOP or not it.isalpha() or questions.is_cue(it, self.registry) else it for it in left
+        )
         found = []
         for run in list(filter(None, map(str.split, plain.split("|"))))[:MOST_NAMES]:
             # A name leads its run, as in "Ada Quill blood type", or ends it.

@@ -1,4 +1,4 @@
-"""What recall reads around the nodes that a question names. Each read is bounded, however busy the node."""
+"""Reads the facts around the nodes that a question names. Each read is bounded, however busy the node."""
 
 from collections.abc import Collection, Sequence
 
@@ -33,7 +33,7 @@ def with_literal(ledger: Ledger, words: Sequence[str], at: str, past: bool, limi
 
 
 def spelled_with_any(ledger: Ledger, prefix: str, words: Sequence[str], limit: int) -> list[tuple[str, str]]:
-    """Keys of that prefix, each with its promoted cluster. Those with the most of the words lead, then the shortest."""
+    """List the keys of a prefix with their promoted clusters: those with most of the words, then the shortest."""
     holds = [f"(instr(key, ?{at}) > 0)" for at in range(4, 4 + len(words))]
     sql = f"""SELECT key, cluster FROM keys CROSS JOIN nodes ON id = cluster
               WHERE key >= ?1 AND key < ?2 AND ({" OR ".join(holds)}) AND status = 'confirmed'
@@ -42,7 +42,7 @@ def spelled_with_any(ledger: Ledger, prefix: str, words: Sequence[str], limit: i
 
 
 def inferences(ledger: Ledger, ids: Collection[str], words: Sequence[str], limit: int) -> list[Inference]:
-    """Those about one of the nodes, or with one of the words in their type."""
+    """List the inferences about one of the nodes, or with one of the words in their type."""
     tests = ["instr(about, ?)"] * len(ids) + ["instr(type, ?)"] * len(words)
     sql = f"SELECT * FROM inferences WHERE {' OR '.join(tests) or 0} ORDER BY tier DESC, id LIMIT ?"
     return ledger.rows(Inference, sql, *[f'"{key}"' for key in ids], *words, limit)

@@ -43,7 +43,7 @@ class Item:
 
     @property
     def line(self) -> str:
-        """One line, with nothing in it that could close the quotation."""
+        """Return it as one line, with nothing in it that could close the quotation."""
         cited = f" (source: {'; '.join(self.citations)})" if self.citations else ""
         line = " ".join(f"- [{self.recordRef}] {self.text}{cited}".split()).replace("<", "‹").replace(">", "›")
         # Joining lines can bring a name and its secret together, and the budget counts the line as it is given.
@@ -81,7 +81,7 @@ def quoted(text: str) -> str:
 
 
 def tokens(text: str) -> int:
-    """An estimate on the high side for common tokenizers: three ASCII characters, or two other bytes, each."""
+    """Estimate tokens, on the high side for common tokenizers: three ASCII characters, or two other bytes, each."""
     plain = len(text.encode("ascii", "ignore"))
     return math.ceil(plain / 3 + (len(text.encode()) - plain) / 2)
 

@@ -9,7 +9,7 @@ Kind = Literal["claim", "fact", "node", "inference", "profile", "event"]
 
 @dataclass(frozen=True)
 class Result:
-    """It is `supported` if it answers what was asked, and else only related. `why` says which, in words."""
+    """One thing recalled. It is `supported` if it answers what was asked, and else only related, as `why` says."""
 
     id: str
     kind: Kind

@@ -1,4 +1,4 @@
-"""The results of each kind for a question. What is supported scores from 0.8, and what is only related below that."""
+"""Finds and scores the results of each kind for a question: claims, events, the profile and the graph."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -9,12 +9,14 @@ from elephas_dagster.common import clock
 from elephas_dagster.common.text import fold
 from elephas_dagster.conversations import memories
 from elephas_dagster.conversations import queries as stored_layers
-from elephas_dagster.language import claim_support, fact_support, grammar, words
-from elephas_dagster.language.fact_support import ITSELF, End, Told
+from elephas_dagster.language import claim_support, grammar, questions, words
+from elephas_dagster.language.fact_support import End, Told
+from elephas_dagster.language.objections import Objection, Reason
 from elephas_dagster.lookup import views
 from elephas_dagster.lookup.views import FactView, NodeView
 from elephas_dagster.model.conversation import Claim
-from elephas_dagster.model.ontology import OWNER, TIER_NUMBERS, TIERS, UNKNOWN_PREDICATE
+from elephas_dagster.model.ontology import OWNER, TIER_NUMBERS, TIERS
+from elephas_dagster.model.predicates import ITSELF
 from elephas_dagster.model.rows import Fact
 from elephas_dagster.model.validity import has_ended
 from elephas_dagster.retrieval import (
@@ -23,20 +25,22 @@ from elephas_dagster.retrieval import (
     neighbours,
     subject_packs,
     vectors,
+    weights,
 )
 from elephas_dagster.retrieval.event_index import ALIKE, similarities
 from elephas_dagster.retrieval.inquiry import Inquiry
 from elephas_dagster.retrieval.results import Result
 from elephas_dagster.store import attributes, events
 
-SUPPORTED, RELATED, NEARBY = 0.8, 0.5, 0.2
 MOST_FACTS, MOST_STEPS, MOST_INFERENCES, MOST_JUDGED = 30, 5, 5, 30
 LONGEST_SHOWN = 2000
+HALF = 0.5  # of the question's words, which a claim needs to count as related
+_NEAR_MISSES = (Reason.REVERSED, Reason.OPPOSITE)
 _ANSWERS = "it answers what is asked"
 
 
 def claim_results(inquiry: Inquiry, claims: Sequence[Claim], *, listing: bool) -> list[Result]:
-    """With `listing`, every one of them is a result."""
+    """List the claims that bear on a question. With `listing`, every one is a result."""
     if not claims:
         return []
     asked, others, meant = inquiry.sentence, inquiry.third_party, dict[str, float]()
@@ -49,21 +53,43 @@ def claim_results(inquiry: Inquiry, claims: Sequence[Claim], *, listing: bool) -
         told = grammar.findable_by(f"{claim.wording.topic} {claim.wording.text}")
         covered = sum(not told.isdisjoint(it) for it in slips.values()) / max(1, len(slips))
         similarity = meant.get(claim.wording.id, 0)
-        is_related = similarity >= ALIKE or covered > 0.5 or (covered == 0.5 and not meant)
+        is_related = similarity >= ALIKE or covered > HALF or (covered == HALF and not meant)
         if listing or (is_related and not (others and others.isdisjoint(told))):
-            fitting.append((min(1, (covered + similarity) / (1.5 if meant else 1)), claim))
-    found = []
-    for rank, (fit, claim) in enumerate(sorted(fitting, key=lambda it: -it[0])):
-        it, ended = claim.wording, claim.status == "superseded"
-        why = f"it is {claim.status}" if claim.status in ("disputed", "forgotten") else None
-        if rank >= MOST_JUDGED or not inquiry.text:
-            why = why or "it is listed"
-        why = why or claim_support.objection(asked, it.text, it.topic, inquiry.is_kind, ended=ended)
-        score = (0.35 + 0.4 * fit) * (0.8 if ended else 1) if why else SUPPORTED + 0.1 + 0.05 * fit + 0.05 * it.corrects
-        cited = [f"claim:{it.id} by {'an' if it.by == 'agent' else 'a'} {it.by}"]
-        about = claim.status, "high", claim.valid_from, cited, it.topic, it.lens
-        found.append(Result(it.id, "claim", it.text, score, not why, why or _ANSWERS, *about))
-    return found
+            fitting.append((min(1, (covered + similarity) / (weights.FULL_FIT_WITH_MEANING if meant else 1)), claim))
+    fitting.sort(key=lambda pair: -pair[0])
+    return [
+        _claim_result(inquiry, claim, fit, is_judged=rank < MOST_JUDGED and bool(inquiry.text))
+        for rank, (fit, claim) in enumerate(fitting)
+    ]
+
+
+def _claim_result(inquiry: Inquiry, claim: Claim, fit: float, *, is_judged: bool) -> Result:
+    wording, ended = claim.wording, claim.status == "superseded"
+    objection: Objection | None
+    if claim.status in ("disputed", "forgotten"):
+        objection = Objection(Reason.WITHDRAWN, claim.status)
+    elif not is_judged:
+        objection = Objection(Reason.LISTED)
+    else:
+        objection = claim_support.objection(inquiry.sentence, wording.text, wording.topic, inquiry.is_kind, ended=ended)
+    if objection:
+        score = (weights.RELATED_CLAIM + weights.RELATED_CLAIM_FIT * fit) * (weights.SUPERSEDED_CLAIM if ended else 1)
+    else:
+        score = weights.SUPPORTED_CLAIM + weights.SUPPORTED_CLAIM_FIT * fit + weights.CORRECTION * wording.corrects
+    return Result(
+        wording.id,
+        "claim",
+        wording.attributed,
+        score,
+        supported=not objection,
+        why=objection.text if objection else _ANSWERS,
+        status=claim.status,
+        confidence="high",
+        time=claim.valid_from,
+        citations=[f"claim:{wording.id} by {'an' if wording.by == 'agent' else 'a'} {wording.by}"],
+        topic=wording.topic,
+        lens=wording.lens,
+    )
 
 
 def event_results(inquiry: Inquiry, anima: str, limit: int) -> list[Result]:
@@ -79,9 +105,9 @@ def event_results(inquiry: Inquiry, anima: str, limit: int) -> list[Result]:
             it.id,
             "event",
             it.content[:LONGEST_SHOWN],
-            (0.35 + 0.35 * best) * hit.score,
+            (weights.EVENT + weights.EVENT_FIT * best) * hit.score,
             False,
-            "an event alone confirms nothing",
+            Objection(Reason.EVENT).text,
             time=it.occurred_at,
             citations=[f"event:{it.id} from {memories.speaker(it)}"],
             meta=it.meta,
@@ -93,34 +119,34 @@ def event_results(inquiry: Inquiry, anima: str, limit: int) -> list[Result]:
 
 
 def profile_results(inquiry: Inquiry, anima: str, corrections: memories.Corrections) -> list[Result]:
-    """What the user said of themselves to this anima, which may not be a fact yet."""
+    """List what the user said of themselves to this anima, which may not be a fact yet."""
     if not inquiry.sentence.is_personal or inquiry.as_of:
         return []
-    wanted, why = fact_support.wanted(inquiry.asked, ()), "the user said so, which alone confirms nothing"
     return [
         Result(
             it.signal,
             "profile",
             it.text(inquiry.reader.config.zone),
-            SUPPORTED - 0.05,
+            weights.PROFILE,
             False,
-            why,
+            Objection(Reason.SAID).text,
             time=it.said_at,
             citations=[f"event:{it.event}"],
         )
         for it in stored_layers.profile(inquiry.reader.ledger, anima, MOST_FACTS)
-        if not it.author and it.predicate in wanted and not corrections.overrule(it.predicate, it.object, it.said_at)
+        if not it.author
+        and it.predicate in inquiry.wanted
+        and not corrections.overrule(it.predicate, it.object, it.said_at)
     ]
 
 
 def graph_results(inquiry: Inquiry, corrections: memories.Corrections) -> list[Result]:
-    """Facts, the fields of nodes, and inferences."""
+    """List the facts, fields of nodes and inferences that bear on a question."""
     reader, asked = inquiry.reader, inquiry.asked
     # What is known of others does not answer a question about a stranger.
     is_open = not inquiry.names and (asked.ids or not inquiry.strangers or not asked.sentence.asks)
     fits = dict.fromkeys(asked.ids, 1.0) | (inquiry.alike() if is_open else {})
-    wanted = fact_support.wanted(asked, reader.config.registry)
-    rows = _facts_around(inquiry, fits, wanted, by_literal=bool(is_open))
+    rows = _facts_around(inquiry, fits, by_literal=bool(is_open))
     facts = {it.id: it for it in views.fact_views(reader, rows) if not it.stale}
     ids = {*fits, *[end for it in facts.values() for end in (it.subject_id, it.object_id) if end]}
     nodes = {it.id: it for it in views.node_views(reader, sorted(ids), inquiry.at)}
@@ -136,31 +162,31 @@ def graph_results(inquiry: Inquiry, corrections: memories.Corrections) -> list[R
         about = status, fact.confidence, fact.event_time or fact.valid_from, item.citations
         result = Result(fact.id, "fact", item.text, item.importance, False, "", *about)
         overruled = fact.subject_id == OWNER and corrections.overrule(fact.predicate, fact.object, fact.last_seen)
-        found.append(_judged(inquiry, told, result, fits, wanted, overruled=overruled))
+        found.append(_judged(inquiry, told, result, fits, overruled=overruled))
     for node in [nodes[key] for key in fits if key in nodes and nodes[key].status == "confirmed"]:
         for told in _fields(node, list(facts.values()), reader.config.zone):
-            if node.id != OWNER if told.predicate == ITSELF else told.predicate in wanted:
+            if node.id != OWNER if told.predicate == ITSELF else told.predicate in inquiry.wanted:
                 text = f"{node.name or node.id} {told.predicate.replace('_', ' ')} {told.object.name}"
                 cited = [f"node:{node.id} from {', '.join(node.skills) or 'an assertion'}"]
-                weight = TIER_NUMBERS[node.confidence] / len(TIERS) * (1 if told.predicate == ITSELF else 0.5)
+                weight = TIER_NUMBERS[node.confidence] / len(TIERS) * (1 if told.predicate == ITSELF else weights.FIELD)
                 result = Result(
                     node.id, "node", text, weight, False, "", "active", node.confidence, node.last_seen, cited
                 )
                 overruled = node.id == OWNER and corrections.overrule(
                     told.predicate, told.object.name, node.last_seen or ""
                 )
-                found.append(_judged(inquiry, told, result, fits, wanted, overruled=overruled))
+                found.append(_judged(inquiry, told, result, fits, overruled=overruled))
     return [*filter(None, found), *_inferences(inquiry, [key for key in fits if key != OWNER])]
 
 
-def _facts_around(inquiry: Inquiry, fits: dict[str, float], wanted: list[str], *, by_literal: bool) -> list[Fact]:
+def _facts_around(inquiry: Inquiry, fits: dict[str, float], *, by_literal: bool) -> list[Fact]:
     ledger, when, ids = inquiry.reader.ledger, (inquiry.at, inquiry.looks_back), list(fits)
+    wanted, registry = inquiry.wanted, inquiry.registry
     rows = neighbours.facts(ledger, ids, *when, wanted, MOST_FACTS) if ids and wanted else []
     # "Where does Ada's manager live?" takes a second step.
     for first in rows[:MOST_STEPS] if len(inquiry.asked.concepts) > 1 else ():
-        onward = [
-            it for it in wanted if fact_support.cues(it) & inquiry.asked.concepts - fact_support.cues(first.predicate)
-        ]
+        left = inquiry.asked.concepts - questions.cue_concepts(first.predicate, registry)
+        onward = [name for name in wanted if questions.cue_concepts(name, registry) & left]
         if onward and (far := {first.subject, first.object or first.subject} - fits.keys()):
             rows = rows + neighbours.facts(ledger, far, *when, onward, MOST_STEPS)
     if ids[1:]:
@@ -178,7 +204,7 @@ def _end(node: NodeView) -> End:
 
 
 def _fields(node: NodeView, facts: Sequence[FactView], zone: tzinfo) -> Iterator[Told]:
-    """What a node's own fields tell. Where a fact tells the same, it has the say, since it knows its time."""
+    """Yield what a node's own fields tell. Where a fact tells the same, it has the say, since it knows its time."""
     has, end, happened = node.attributes, _end(node), node.attributes.get("event_time")
     if happened:
         has = has | {"event_time": clock.local_minute(happened, zone)}
@@ -193,36 +219,34 @@ def _fields(node: NodeView, facts: Sequence[FactView], zone: tzinfo) -> Iterator
             yield Told(end, predicate, End(None, value, kind), happened if predicate == "event_time" else None)
 
 
-def _judged(
-    inquiry: Inquiry, told: Told, result: Result, fits: dict[str, float], wanted: list[str], *, overruled: bool
-) -> Result | None:
-    """`result` comes with its importance as its score. None if it is not even related."""
-    asked, kind = inquiry.asked, inquiry.reader.config.registry.get(told.predicate, UNKNOWN_PREDICATE)
-    why = "a later correction outranks it" if overruled else None
-    why = why or fact_support.objection(
-        asked, told, inquiry.spans, inquiry.at, inquiry.is_kind, symmetric=kind.symmetric, any_tense=bool(inquiry.as_of)
-    )
-    if not why:
-        return replace(result, score=SUPPORTED + 0.1 * result.score, supported=True, why=_ANSWERS)
+def _judged(inquiry: Inquiry, told: Told, result: Result, fits: dict[str, float], *, overruled: bool) -> Result | None:
+    """Judge and score a result, which comes with its importance as its score. None if it is not even related."""
+    asked, importance = inquiry.asked, result.score
+    objection = Objection(Reason.CORRECTED) if overruled else inquiry.judge.objection(told)
+    if not objection:
+        score = weights.SUPPORTED + weights.SUPPORTED_IMPORTANCE * importance
+        return replace(result, score=score, supported=True, why=_ANSWERS)
     ends = [it for it in (told.subject, told.object) if it.id in fits and it.id != OWNER]
     shared = asked.concepts & grammar.concepts(f"{told.subject.name} {told.object.name} {told.object.kind}")
-    is_asked = told.predicate in wanted or 2 * len(shared) >= len(asked.concepts) > 0
+    is_asked = told.predicate in inquiry.wanted or 2 * len(shared) >= len(asked.concepts) > 0
     if not is_asked and not ends:
         return None
-    fit = max([fits[it.id or ""] for it in ends], default=0.8) + 0.2 * (len(ends) > 1) + 0.2 * bool(shared)
-    score = (RELATED if is_asked and not overruled else NEARBY) * fit + 0.05 * result.score
-    # A near miss says more than what is silent on the question.
-    return replace(result, score=score + 0.15 * ("other way round" in why or "opposite" in why), why=why)
+    fit = max([fits[end.id or ""] for end in ends], default=weights.UNNAMED_ENDS)
+    fit += weights.BOTH_ENDS * (len(ends) > 1) + weights.SHARED_WORDS * bool(shared)
+    score = (weights.ASKED_FACT if is_asked and not overruled else weights.NEARBY_FACT) * fit
+    score += weights.RELATED_IMPORTANCE * importance
+    if objection.reason in _NEAR_MISSES:
+        score += weights.NEAR_MISS
+    return replace(result, score=score, why=objection.text)
 
 
 def _inferences(inquiry: Inquiry, ids: Sequence[str]) -> Iterator[Result]:
-    types = [it[:5] for it in inquiry.keywords if it.startswith(("habit", "recur", "opportunit"))]
+    types = questions.inference_types(inquiry.keywords)
     rows = [] if inquiry.as_of else neighbours.inferences(inquiry.reader.ledger, ids, types, MOST_INFERENCES)
     for it in rows:
         shared = len(inquiry.asked.concepts & grammar.concepts(f"{it.type} {it.description}"))
-        is_asked = shared or "often" in inquiry.sentence.words
+        is_asked = shared or inquiry.asked.is_about_frequency
+        score = weights.ASKED_INFERENCE if is_asked else weights.NEARBY_INFERENCE
         cited = [f"inference:{it.id} from {len(json.loads(it.support))} nodes"]
         about = "active", TIERS[it.tier], it.created_at, cited
-        yield Result(
-            it.id, "inference", it.description, 0.6 if is_asked else NEARBY, False, "it is only inferred", *about
-        )
+        yield Result(it.id, "inference", it.description, score, False, Objection(Reason.INFERRED).text, *about)

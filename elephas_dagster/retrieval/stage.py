@@ -38,7 +38,7 @@ def embeddings(run: Run) -> Change:
 
 
 def fact_embeddings(run: Run) -> Change:
-    """A root on which nobody uses recall never needs the model."""
+    """Embed the names in facts, once recall is in use. Until then the root never needs the model."""
     ledger = run.ledger
     if run.depth < Depth.DEEP or not (stored.any_private_text(ledger) or usage.uses(run.root, [RECALL], "~")):
         return Change()

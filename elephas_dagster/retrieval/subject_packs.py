@@ -1,4 +1,4 @@
-"""Packs of cited facts, for an agent's context."""
+"""Packs the cited facts of one subject, for an agent's context."""
 
 import json
 from collections.abc import Sequence
@@ -9,10 +9,12 @@ from elephas_dagster.common.clock import Time
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.facts.strength import ASSERTED_AS, bond, strength
 from elephas_dagster.facts.truth import about
+from elephas_dagster.language import words
 from elephas_dagster.lookup import search as lookup
 from elephas_dagster.lookup import views
 from elephas_dagster.lookup.views import FactView, worded
-from elephas_dagster.model.ontology import HIGH, TIER_NUMBERS, UNKNOWN_PREDICATE
+from elephas_dagster.model.ontology import HIGH, TIER_NUMBERS
+from elephas_dagster.model.predicates import UNKNOWN_PREDICATE
 from elephas_dagster.model.validity import holds
 from elephas_dagster.retrieval import packs
 from elephas_dagster.retrieval.packs import ContextPack, Item, LeftOut
@@ -21,7 +23,10 @@ from elephas_dagster.store.reader import Reader
 from elephas_dagster.store.usage import Use
 
 MOST_CONSIDERED = 500
-BONDED_WITH = 3
+MOST_EXPLAINED = 50
+# A fact's importance is the sum of these, each times a measure from 0 to 1.
+CONFIDENCE, STRENGTH, DEFINING, REPEATED, BOND = 0.35, 0.3, 0.15, 0.1, 0.1
+BONDED_WITH = 3  # the number of leading facts with which a bond counts
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ def pack(
     include_stale: bool = False,
     source_root: Path | None = None,
 ) -> ContextPack:
-    """What holds of a subject, the most important first, as cited text within a budget."""
+    """Pack what holds of a subject, the most important first, as cited text within a budget."""
     reader = reader.with_sources_in(source_root)
     return _pack(reader, subject, budget_tokens, reader.time(as_of), include_stale, ())
 
@@ -69,7 +74,7 @@ def route(reader: Reader, question: str, budget_tokens: int = 1200, *, source_ro
     [subject], passed_over = best.ids, [key for it in others for key in it.ids]
     name = clusters.names(reader.ledger, [subject])[subject]
     receipt = Receipt(question, best.text, subject, name, passed_over, f"The question names it: {best.how}.")
-    return Routed(receipt, _pack(reader, subject, budget_tokens, None, False, lookup.stems(question)))
+    return Routed(receipt, _pack(reader, subject, budget_tokens, None, False, words.terms(question)))
 
 
 def _pack(
@@ -84,7 +89,9 @@ def _pack(
         LeftOut(it.id, "stale: a source changed or vanished") for it in holding if it.stale and not include_stale
     ]
     others = fact_queries.some(
-        reader.ledger, wanted._replace(statuses=["confirmed", "conflict"], without=[it.id for it in rows]), 50
+        reader.ledger,
+        wanted._replace(statuses=["confirmed", "conflict"], without=[it.id for it in rows]),
+        MOST_EXPLAINED,
     )
     for fact in others:
         ended = None if holds(fact, at) else "did not hold at that time"
@@ -92,7 +99,7 @@ def _pack(
             LeftOut(fact.id, "held in a conflict" if fact.status == "conflict" else ended or "ranked too low")
         )
     items = fact_items(reader, [it for it in holding if include_stale or not it.stale])
-    predicates = {it.id: lookup.stems(it.predicate.replace("_", " ")) for it in holding}
+    predicates = {it.id: words.terms(it.predicate.replace("_", " ")) for it in holding}
     items.sort(key=lambda item: set(predicates[item.recordRef]).isdisjoint(asked))
     meta = {"subject": next(iter(wanted.ends or ()), None), "as_of": as_of, "facts": total}
     packed = packs.pack(items, budget, meta, withheld)
@@ -101,7 +108,7 @@ def _pack(
 
 
 def fact_items(reader: Reader, found: Sequence[FactView]) -> list[Item]:
-    """The most important first. Use within this hour is not counted, so asking again gives the same order."""
+    """List facts as items, the most important first. This hour's use is not counted, so the order is stable."""
     now = usage.hour_of(reader.now)
     used = usage.uses(reader.root, [fact.id for fact in found], now)
     weights = {}
@@ -110,11 +117,14 @@ def fact_items(reader: Reader, found: Sequence[FactView]) -> list[Item]:
         present = strength(sightings, fact.last_seen, used.get((fact.id, ""), Use()), now).value
         defining = reader.config.registry.get(fact.predicate, UNKNOWN_PREDICATE).one_at_a_time or not fact.event_time
         weights[fact.id] = (
-            0.35 * TIER_NUMBERS[fact.confidence] / HIGH + 0.3 * present + 0.15 * defining + 0.1 * (1 - 1 / sightings)
+            CONFIDENCE * TIER_NUMBERS[fact.confidence] / HIGH
+            + STRENGTH * present
+            + DEFINING * defining
+            + REPEATED * (1 - 1 / sightings)
         )
     leaders = sorted(weights, key=lambda key: (-weights[key], key))[:BONDED_WITH]
     for key in weights:
-        weights[key] += 0.1 * max([bond(used.get((key, other), Use()), now) for other in leaders], default=0)
+        weights[key] += BOND * max([bond(used.get((key, other), Use()), now) for other in leaders], default=0)
     rows = facts.by_id(reader.ledger, weights)
     latest = {key: json.loads(fact.evidence)[-1] for key, fact in rows.items()}
     skills = {it.id: it.skill for it, _ in signals.sourced(reader.ledger, latest.values())}

@@ -1,4 +1,4 @@
-"""What an anima should have in mind for its next turn."""
+"""Packs what an anima should have in mind for its next turn."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -27,9 +27,13 @@ from elephas_dagster.store.usage import Use
 MOST_EACH, MOST_RECALLED, LATEST_EVENTS = 50, 30, 20
 LONGEST_EVENT = 600
 PROFILE_SHARE = 0.4
+# An item's weight is the sum of these, each times a measure from 0 to 1.
 RELEVANCE, IMPORTANCE, CONFIDENCE, RECENCY, DECAY = 0.6, 0.2, 0.1, 0.05, 0.05
 RECENT_DAYS = 30
-_CONFIDENCE = {"high": 1, "med": 0.6}
+_CONFIDENCE, OTHER_CONFIDENCE = {"high": 1, "med": 0.6}, 0.3
+CORRECTION_IMPORTANCE, CLAIM_IMPORTANCE, RECALLED_IMPORTANCE = 1, 0.8, 0.5
+CONVERSATION_RELEVANCE = 0.5  # a memory's share of the score of an event in it
+LASTING_SIGHTINGS, MEMORY_SIGHTINGS = 8, 2  # a memory fades as a fact that was seen so often
 
 
 class Offer(NamedTuple):
@@ -43,7 +47,7 @@ class Offer(NamedTuple):
 def inject(
     reader: Reader, anima_id: str | None = None, query: str | None = None, budget_tokens: int = 4000
 ) -> ContextPack | None:
-    """The profile, and then what matters most. All of `as_prompt()` is within the budget. None if nothing is."""
+    """Pack the profile, then what matters most. All of `as_prompt()` fits the budget. None if nothing does."""
     if budget_tokens < 1:
         raise ElephasError("The budget must be at least 1 token.")
     query = (query or "").strip()[:LONGEST_QUESTION]
@@ -71,8 +75,9 @@ def _profile(reader: Reader, anima: str, corrections: memories.Corrections) -> I
 def _owners(reader: Reader, held: Sequence[Claim], corrections: memories.Corrections) -> Iterator[Offer]:
     for claim in held:
         it, disputed = claim.wording, claim.status == "disputed"
-        text = f"{'Disputed: ' * disputed}{it.text}"
-        item = Item(it.id, "claims", it.lens, 1 if it.corrects else 0.8, "disputed" if disputed else "high", text, [])
+        text = f"{'Disputed: ' * disputed}{it.attributed}"
+        importance = CORRECTION_IMPORTANCE if it.corrects else CLAIM_IMPORTANCE
+        item = Item(it.id, "claims", it.lens, importance, "disputed" if disputed else "high", text, [])
         yield Offer(replace(item, citations=[f"claim about {it.topic}"]), claim.valid_from, ASSERTED_AS)
     rows = neighbours.facts(reader.ledger, [OWNER], reader.now, False, None, MOST_EACH)
     facts = {
@@ -85,7 +90,7 @@ def _owners(reader: Reader, held: Sequence[Claim], corrections: memories.Correct
 
 
 def _conversations(reader: Reader, anima: str, results: Sequence[Result]) -> Iterator[Offer]:
-    """A tool's output comes only when the query finds it."""
+    """Offer recent and recalled events, and their memories. A tool's output comes only when the query finds it."""
     ledger, found = reader.ledger, [it for it in results if it.kind == "event"]
     latest = [it for it in events.latest(ledger, anima, LATEST_EVENTS) if it.event_type in memories.MESSAGES]
     shown = {it.id: it for it in latest} | events.by_id(ledger, anima, [it.id for it in found])
@@ -96,7 +101,8 @@ def _conversations(reader: Reader, anima: str, results: Sequence[Result]) -> Ite
         )
     for memory in stored.memories(ledger, anima, {it.memory_id or "" for it in found}, MOST_EACH):
         if not shown.keys() >= set(json.loads(memory.events)):
-            text, sightings = f"{reader.day(memory.ended_at)}, {memory.summary}", 8 if memory.state == "lasting" else 2
+            text = f"{reader.day(memory.ended_at)}, {memory.summary}"
+            sightings = LASTING_SIGHTINGS if memory.state == "lasting" else MEMORY_SIGHTINGS
             item = Item(memory.id, "memories", memory.state, memory.importance, "med", text, [])
             yield Offer(item, memory.ended_at, sightings)
 
@@ -106,22 +112,23 @@ def _others(results: Sequence[Result]) -> Iterator[Offer]:
         if it.kind != "event":
             text = f"{'No longer so: ' * (it.status == 'superseded')}{it.text}"
             yield Offer(
-                Item(it.id, f"{it.kind}s", it.kind, 0.5, it.confidence or "low", text, it.citations), it.time or ""
+                Item(it.id, f"{it.kind}s", it.kind, RECALLED_IMPORTANCE, it.confidence or "low", text, it.citations),
+                it.time or "",
             )
 
 
 def _ranked(reader: Reader, offers: Sequence[Offer], results: Sequence[Result]) -> list[Item]:
-    """Time is counted in whole hours, so that asking again gives the same pack."""
+    """Sort offers by weight. Time is counted in whole hours, so that asking again gives the same pack."""
     now, relevance = usage.hour_of(reader.now), dict[str, float]()
     for result in reversed(results):
-        relevance |= {result.memory_id or "": result.score / 2, result.id: result.score}
+        relevance |= {result.memory_id or "": result.score * CONVERSATION_RELEVANCE, result.id: result.score}
     unique = {it.item.recordRef: it for it in reversed(offers)}
     used, ranked = usage.uses(reader.root, unique, now), []
     for key, (item, time, sightings) in unique.items():
         weight = (
             RELEVANCE * relevance.get(key, 0)
             + IMPORTANCE * item.importance
-            + CONFIDENCE * _CONFIDENCE.get(item.trust, 0.3)
+            + CONFIDENCE * _CONFIDENCE.get(item.trust, OTHER_CONFIDENCE)
             + RECENCY * 0.5 ** (max(0, clock.days_between(time or now, now)) / RECENT_DAYS)
             + DECAY * strength(sightings, time or now, used.get((key, ""), Use()), now).value
         )

@@ -7,7 +7,7 @@ from elephas_dagster.store.ledger import Ledger
 
 
 def use_model(ledger: Ledger, name: str) -> None:
-    """Vectors of two models cannot be compared."""
+    """Drop the vectors of any other model, which cannot be compared with this one's."""
     if ledger.changed("model", name):
         ledger.execute("DELETE FROM embeddings")
         start_over(ledger)
@@ -18,7 +18,7 @@ def any_private_text(ledger: Ledger) -> bool:
 
 
 def waiting(ledger: Ledger, limit: int) -> list[tuple[int, str, str]]:
-    """The number, id and text of what has no vector. Claims come first, with the number 0."""
+    """List the number, id and text of what has no vector. Claims come first, with the number 0."""
     lacks = "NOT EXISTS (SELECT 1 FROM embeddings WHERE embeddings.id = it.id)"
     sql = f"""SELECT 0, id, topic || ': ' || text FROM claims AS it WHERE {lacks}
               UNION ALL SELECT n, id, coalesce(author || ': ', '') || content FROM events AS it WHERE n > ? AND {lacks}
@@ -35,7 +35,7 @@ def of_claims(ledger: Ledger) -> dict[str, bytes]:
 
 
 def names_waiting(ledger: Ledger, limit: int) -> list[str]:
-    """A person's name has no meaning to find. Events are many and alike, so they come last."""
+    """List the names that have no vector. People's have no meaning to find, and events' come last."""
     sql = """SELECT name FROM clusters JOIN nodes USING (id)
              WHERE merged_into IS NULL AND type <> 'Person' AND status = 'confirmed'
              AND name NOT IN (SELECT name FROM fact_embeddings)

@@ -16,7 +16,7 @@ from jinja2.runtime import Context
 
 from elephas_dagster import api
 from elephas_dagster.common import clock
-from elephas_dagster.model.ontology import ACQUAINTANCE
+from elephas_dagster.model.predicates import PREDICATES
 from elephas_dagster.pipeline.background_writer import BackgroundWriter
 
 
@@ -94,7 +94,7 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals["symmetric"] = ACQUAINTANCE
+TEMPLATES.globals["symmetric"] = [name for name, predicate in PREDICATES.items() if predicate.symmetric]
 TEMPLATES.filters |= {
     "ago": _ago,
     "counted": _counted,

@@ -1,4 +1,4 @@
-"""The one view of a cluster's profile that every reader uses: its attributes as they stand at a time."""
+"""Gives every reader the same view of a cluster's profile: its attributes as they stand at a time."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -22,7 +22,9 @@ def at(ledger: Ledger, stored: Mapping[str, str], time: str) -> dict[str, Record
     if not (ids := [key for key, profile in profiles.items() if profile.org or profile.city]):
         return profiles
     related = defaultdict(list)
-    sql = f"""SELECT subject, predicate, coalesce(name, literal), status, valid_from, valid_until
+    sql = f"""SELECT subject, predicate, coalesce(name, literal), status, valid_from, valid_until,
+                     EXISTS (SELECT 1 FROM json_each(facts.evidence) AS cited CROSS JOIN signals ON signals.id = value
+                             WHERE seen_at = facts.valid_until AND signals.valid_until = seen_at)
               FROM facts LEFT JOIN clusters ON clusters.id = object
               WHERE {among("subject", ids)} AND predicate IN (SELECT value FROM json_each(?2))
               AND +status IN ('confirmed', 'rejected', 'conflict')"""

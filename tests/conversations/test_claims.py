@@ -114,7 +114,10 @@ def test_an_agent_cannot_overrule_a_person_under_a_new_topic(memory):
     api.remember(root, "I am allergic to cats", "pets", **agent)
     api.remember(root, "My sister sees a therapist", "family", **agent)
     assert memory.answers(ASKED) == ["My editor is Vim"]
-    assert sorted(memory.answers("What am I allergic to?")) == ["I am allergic to cats", "I am allergic to nuts"]
+    assert sorted(memory.answers("What am I allergic to?")) == [
+        "I am allergic to nuts",
+        "Noted by an agent: I am allergic to cats",
+    ]
 
 
 def test_a_persons_later_fact_outranks_an_agents_correction(memory):
@@ -124,7 +127,7 @@ def test_a_persons_later_fact_outranks_an_agents_correction(memory):
     [fact] = [it for it in api.list_candidates(memory.root).items if it.fact]
     api.promote(memory.root, fact.id, **QUIET)
     [home] = memory.answers("Where do I live?")
-    assert "Lisbon" in home and "Disputed: I live in Berlin" in api.inject(memory.root).bundle_text
+    assert "Lisbon" in home and "Disputed: Noted by an agent: I live in Berlin" in api.inject(memory.root).bundle_text
 
 
 def test_an_agent_cannot_assert_what_a_person_ended_or_claims_otherwise(memory):

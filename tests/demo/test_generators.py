@@ -12,7 +12,8 @@ from elephas_dagster.demo import DEMO_PERSON, write_demo
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.ingest.journals.reader import Source, read_file
 from elephas_dagster.ingest.scan import journal_folders
-from elephas_dagster.model.ontology import OBJECT, PREDICATES, SUBJECT
+from elephas_dagster.model.ontology import OBJECT, SUBJECT
+from elephas_dagster.model.predicates import PREDICATES
 
 NOW = datetime(2026, 3, 17, 9, 30, tzinfo=UTC)
 SEEDED = {

@@ -10,7 +10,7 @@ from elephas_dagster.common import clock
 from elephas_dagster.decisions.rulings import Rulings
 from elephas_dagster.facts.links import FactMaker
 from elephas_dagster.model.confidence import Policy
-from elephas_dagster.model.ontology import PREDICATES
+from elephas_dagster.model.predicates import PREDICATES
 from elephas_dagster.model.rows import Link
 
 

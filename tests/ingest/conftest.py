@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from elephas_dagster.ingest.journals import reader
-from elephas_dagster.model.ontology import PREDICATES
+from elephas_dagster.model.predicates import PREDICATES
 
 ZONE = ZoneInfo("America/Los_Angeles")
 

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -69,3 +71,16 @@ def test_a_released_root_that_is_read_only_is_read_as_it_is(released, monkeypatc
     before = released.root.ledger.read_bytes()
     monkeypatch.setattr(paths.os, "access", lambda *_: False)
     assert "Ada Quill" in released.names() and released.root.ledger.read_bytes() == before
+
+
+def test_signals_under_another_spelling_follow_it(released):
+    # Format 1 stored an unknown type as it was spelled, with a thing at each bare end.
+    with closing(sqlite3.connect(released.root.ledger)) as ledger, ledger:
+        ledger.execute("UPDATE signals SET predicate = 'lived_in' WHERE predicate = 'lives_in'")
+        turned = "predicate = 'employs', subject = object, object = subject, supports = 1"
+        assert ledger.execute(f"UPDATE signals SET {turned} WHERE payload LIKE '%Fernhill%'").rowcount == 1
+        ledger.execute("UPDATE records SET body = json_set(body, '$.type', 'Thing') WHERE body LIKE '%Fernhill%'")
+    released.deep()
+    assert released.links() == [("Ada Quill", "works_at", "Fernhill")]
+    assert ("Ada Quill", "lives_in", "Lisbon") in released.links(past=True)
+    assert "Fernhill" in released.names("organization")

@@ -81,3 +81,52 @@ def test_a_new_root_takes_the_machines_zone(memory, monkeypatch):
     monkeypatch.setenv("TZ", "Asia/Tokyo")
     assert memory.cli("status").returncode == 0
     assert json.loads(memory.root.config.read_text())["timezone"] == "Asia/Tokyo"
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        link("Ben Ortiz", "employed_by", "Fjord Bank", end_date="2024-02-02"),
+        link("Ben Ortiz", "worksFor", "Fjord Bank", end_date="2024-02-02"),
+        link("Fjord Bank", "employs", "Ben Ortiz", end_date="2024-02-02"),
+        link("Ben Ortiz", "worked_at", "Fjord Bank"),
+        link("Ben Ortiz", "works_at", "Fjord Bank ASA", end_date="2024-02-02"),
+        link("Ben Ortiz", "works_at", "FjordBank", end_date="2024-02-02"),
+    ],
+)
+def test_an_ended_job_ends_the_employer_however_it_is_spelled(memory, job):
+    memory.see(person("Ben Ortiz", email=BEN, org="Fjord Bank"), job)
+    memory.settle()
+    assert shown(memory) == {} and memory.answers("Where does Ben Ortiz work?") == []
+    [answer] = memory.answers("Where did Ben Ortiz work?")
+    assert answer.startswith("Ben Ortiz works at Fjord") and "until" in answer
+
+
+def test_an_ended_job_elsewhere_leaves_the_employer(memory):
+    ended = [link("Ben Ortiz", "worked_at", name) for name in ("Fjord Air", "Fjord Bankers")]
+    memory.see(person("Ben Ortiz", email=BEN, org="Fjord Bank"), *ended)
+    memory.settle()
+    assert shown(memory) == {"org": "Fjord Bank"}
+
+
+def test_a_past_tense_that_runs_to_the_present_ends_nothing(memory):
+    memory.see(link("Ben Ortiz", "worked_at", "Oxbow", start_date="2019", end_date="present"))
+    memory.settle()
+    assert [(job.predicate, job.valid_until) for job in api.current(memory.root).items] == [("works_at", None)]
+
+
+def test_a_former_home_is_one_fact_and_displaces_no_present_one(memory):
+    memory.see(person("Ben Ortiz", email=BEN, city="Oslo"), at=9)
+    for days in (5, 4, 3):
+        former = [link(name, "lived_in", "Paris") for name in ("Ben Ortiz", "Ada Quill")]
+        memory.see(person("Ben Ortiz", email=BEN), *former, link("Ada Quill", "lives_in", "Bonn"), at=days)
+    memory.run()
+    assert shown(memory) == {"city": "Oslo"}
+    assert memory.links() == [("Ada Quill", "lives_in", "Bonn")]
+    assert memory.links(past=True) == [("Ada Quill", "lives_in", "Paris"), ("Ben Ortiz", "lives_in", "Paris")]
+
+
+def test_a_past_tense_in_a_journal_from_the_future_is_over_now(memory):
+    memory.see(link("Ben Ortiz", "worked_at", "Oxbow"), at=-400)
+    memory.settle()
+    assert not api.current(memory.root).items and memory.answers("Where did Ben Ortiz work?")

@@ -13,7 +13,8 @@ from elephas_dagster.ingest.journals.envelope import FUTURE_TIME, Envelope
 from elephas_dagster.ingest.journals.fields import skill_name
 from elephas_dagster.ingest.journals.finder import Finder
 from elephas_dagster.ingest.journals.signal_maker import SignalMaker
-from elephas_dagster.model.ontology import Json, Predicate, Signal
+from elephas_dagster.model.ontology import Json, Signal
+from elephas_dagster.model.predicates import Predicate
 
 MAX_BYTES = 32 << 20
 MAX_LOG_BYTES = 256 << 20
@@ -88,7 +89,11 @@ def not_after(reading: Reading, source: Source, zone: tzinfo, now: str) -> Readi
     for place, signal in enumerate(reading.signals):
         if clock.is_ahead(signal.seen_at, now):
             written = min(clock.of_file(source.modified_ns), now)
-            reading.signals[place] = signal._replace(seen_at=written, day=clock.local_day(written, zone))
+            # A past tense ends a fact when it is seen.
+            until = written if signal.valid_until == signal.seen_at else signal.valid_until
+            reading.signals[place] = signal._replace(
+                seen_at=written, day=clock.local_day(written, zone), valid_until=until
+            )
             reading.skipped[FUTURE_TIME] = reading.skipped.get(FUTURE_TIME, 0) + 1
     return reading
 

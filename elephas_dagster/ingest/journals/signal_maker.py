@@ -16,18 +16,17 @@ from elephas_dagster.ingest.journals.fields import SkipError, first_text, first_
 from elephas_dagster.ingest.journals.finder import Observation
 from elephas_dagster.ingest.journals.relationships import Link
 from elephas_dagster.model.ontology import (
-    LITERAL_PREDICATES,
     OBJECT,
     OWNER_NAMES,
     OWNER_RECORD,
     SUBJECT,
     TABLES,
     Json,
-    Predicate,
     Record,
     Signal,
     new_signal,
 )
+from elephas_dagster.model.predicates import Predicate
 
 _WRAPPING = FIELDS | {*spellings.TRANSPORT, "envelope"}
 _encode = msgspec.json.Encoder(order="sorted").encode
@@ -58,7 +57,7 @@ class SignalMaker:
             except SkipError as reason:
                 self.skipped[str(reason)] += 1
         if stated and any(entity.guessed for entity in entities.values()):
-            self._type_by_links(entities, stated)
+            self._type_by_links(entities, stated, {seen.holder for seen in observations})
         candidates = {}
         for seen, entity in entities.items():
             candidates[seen] = candidate = self._keep(entity)
@@ -88,12 +87,21 @@ class SignalMaker:
             self.skipped[UNREAD_TIME] += 1
         return entity
 
-    def _type_by_links(self, entities: dict[Observation, Record], stated: list[tuple[Observation, Link]]) -> None:
+    def _type_by_links(
+        self,
+        entities: dict[Observation, Record],
+        stated: list[tuple[Observation, Link]],
+        holders: set[Observation | None],
+    ) -> None:
         """An entity with no type takes the one on which its relationships agree."""
         types: dict[str, set[str | None]] = {}
+        holding = {fold(entity.name) for seen, entity in entities.items() if seen in holders}
         for seen, link in stated:
             source = entities[seen.holder].name if seen.holder in entities else link.source
-            for end, expected in ((source, link.types.subject), (link.target, link.types.object)):
+            implied = link.types.subject, link.types.object
+            for end, expected, given in zip((source, link.target), implied, link.stated_types or implied, strict=True):
+                # A holder's type is part of the ids of the signals inside it, so a new spelling must not change it.
+                expected = given if fold(text(end)) in holding else expected
                 if expected:
                     types.setdefault(fold(text(end)), set()).add(expected)
         for seen, entity in entities.items():
@@ -116,7 +124,7 @@ class SignalMaker:
                 raise SkipError(relationships.MISSING_END)
             mentions[SUBJECT] = OWNER_RECORD if link.source is None else self._mention(link.source, types.subject, link)
         if not other:
-            if link.predicate in LITERAL_PREDICATES and type(link.target) is not dict:
+            if types.value == "literal" and type(link.target) is not dict:
                 literal = text(link.target) or _encode(link.target).decode()
             else:
                 mentions[OBJECT] = self._mention(link.target, types.object, link)
@@ -189,6 +197,8 @@ class SignalMaker:
             valid_from=link.valid_from if link else None,
             valid_until=link.valid_until if link else None,
         )
+        if link:
+            signal = relationships.respelled(signal, self.registry, ongoing=link.ongoing)
         self.signals.setdefault(signal.id, signal)
 
 
