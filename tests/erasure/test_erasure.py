@@ -110,7 +110,7 @@ def test_what_our_own_records_say_of_the_erased_goes_too(memory):
     wilma = api.merge(memory.root, "wilma@oakhurst.example", "Billie Oak", "met in treatment", publish=False).target
     api.assert_fact(memory.root, wilma, "status", "expecting", ["doc:notes.md"], publish=False)
     api.erase(memory.root, wilma, confirm=True)
-    assert holders(memory, "treatment", "expecting", "0142", wilma) == []
+    assert holders(memory, "treatment", "expecting", "555-0142", wilma) == []
 
 
 VESNA = person("Vesna Trumbuckle", email="vt@north.example")

@@ -4,8 +4,7 @@ import pytest
 from memory import link, person
 
 from elephas_dagster import api
-from elephas_dagster.language import grammar
-from elephas_dagster.retrieval import claim_support
+from elephas_dagster.language import claim_support, grammar
 
 
 @pytest.mark.parametrize(
@@ -19,6 +18,14 @@ from elephas_dagster.retrieval import claim_support
         ("I work from 9 to 5", "Do I work from 9 to 5?", "Do I work from 5 to 9?"),
         ("I have 2 cats and 3 dogs", "Do I have 3 dogs?", "Do I have 2 dogs?"),
         ("I have two cats and three dogs", "Do I have two cats?", "Do I have three cats?"),
+        ("I take 10 mg of zinc and 20 mg of iron", "Do I take 20 mg of iron?", "Do I take 20 mg of zinc?"),
+        ("I take 10 mg of zinc and 20 mg of iron", "Do I take 10 mg of zinc?", "Do I take 10 mg of iron?"),
+        ("I take zinc 10 mg, iron 20 mg", "Do I take iron 20 mg?", "Do I take zinc 20 mg?"),
+        ("I take 10 mg of zinc with 20 mg of iron", "Do I take 20 mg of iron?", "Do I take 20 mg of zinc?"),
+        ("I take 10 mg of zinc and some iron", "Do I take 10 mg of zinc?", "Do I take 10 mg of iron?"),
+        ("I run 5 km on Monday and 9 km on Friday", "Do I run 9 km on Friday?", "Do I run 9 km on Monday?"),
+        ("I pay 5 for tea and 9 for cake", "Do I pay 5 for tea and 9 for cake?", "Do I pay 5 for cake and 9 for tea?"),
+        ("I take 2 tablets of 500 mg aspirin", "Do I take 2 tablets of aspirin?", "Do I take 500 tablets?"),
         ("My rent is $1,200", "Is my rent $1200?", "Is my rent €1,200?"),
         ("I use Python 3.11", "Do I use Python 3.11?", "Do I use Python 11.3?"),
     ],

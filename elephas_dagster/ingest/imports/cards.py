@@ -12,17 +12,13 @@ from elephas_dagster.model.imported import Item, Kind, Part
 from elephas_dagster.model.ontology import OBJECT, SUBJECT, Identifier, Record
 
 NO_YEAR = 1604  # as Apple writes a birthday without one
-# What a relative is to the contact. For the first predicates the relative is the subject.
-_ABOVE = {"parent_of": "parent mother father"}
-_BESIDE = {
-    "parent_of": "child son daughter",
-    "sibling_of": "sibling brother sister",
-    "spouse_of": "spouse wife husband",
-    "partner_of": "partner domestic sweetheart girlfriend boyfriend",
-    "friend_of": "friend",
-    "reports_to": "manager boss",
-    "colleague_of": "colleague co-worker assistant",
-    "family_of": "relative kin family cousin aunt uncle niece nephew grandmother grandfather grandparent grandchild",
+# A relative's label, and the predicate that leads from them to the contact.
+_ROLES = {
+    **{kin: f"{kin}_of" for kin in "parent mother father child son daughter sibling brother sister friend".split()},
+    **dict.fromkeys(("spouse", "wife", "husband"), "spouse_of"),
+    **dict.fromkeys(("partner", "domestic", "sweetheart", "girlfriend", "boyfriend"), "partner_of"),
+    **dict.fromkeys(("colleague", "co-worker", "assistant"), "colleague_of"),
+    **dict.fromkeys("relative kin cousin aunt uncle niece nephew grandmother grandfather".split(), "family_of"),
 }
 # A page on these sites is one person's. Any other may be shared by a whole firm.
 _PROFILE = re.compile(r"(?i)linkedin\.com/(?:in|pub)/.|\b(?:github|twitter|x|instagram)\.com/[\w.-]+/?$")
@@ -96,8 +92,6 @@ def _identifiers(card: Card) -> tuple[Identifier, ...]:
 
 def _relative(witness: Witness, contact: Record, role: str, name: str) -> Part:
     other, word = Record("Person", name), role.partition(" ")[0]
-    for predicate, roles in _ABOVE.items():
-        if word in roles.split():
-            return witness.relates(other, predicate, contact, supports=SUBJECT, role=role)
-    predicate = next((predicate for predicate, roles in _BESIDE.items() if word in roles.split()), "knows")
-    return witness.relates(contact, predicate, other, supports=OBJECT, role=role)
+    if word in ("manager", "boss"):
+        return witness.relates(contact, "reports_to", other, supports=OBJECT, role=role)
+    return witness.relates(other, _ROLES.get(word, "knows"), contact, supports=SUBJECT, role=role)

@@ -30,8 +30,8 @@ def test_a_card_gives_identifiers_an_employer_a_birthday_and_relatives(shelf):
     assert (ines.birth_date, ines.city, ines.occupation) == ("--02-29", "Sintra", "Designer")
     assert read.links == {
         ("Ines Barata", "works_at", "Lumen Labs"),
-        ("Rosa Barata", "parent_of", "Ines Barata"),
-        ("Ines Barata", "spouse_of", "Tiago Reis"),
+        ("Rosa Barata", "mother_of", "Ines Barata"),
+        ("Tiago Reis", "spouse_of", "Ines Barata"),
     }
 
 
@@ -76,3 +76,9 @@ def test_the_order_of_day_and_month_comes_from_the_other_rows_or_is_not_guessed(
     assert [(it.birth_date, it.identifiers) for it in unsure.people] == [("", ()), ("", ())]
     assert len(unsure.losses) == 2
     assert shelf.read("a.csv", table + "Cy,25/12/1980,\n").people[0].birth_date == "1990-04-03"
+
+
+def test_a_relative_answers_for_their_own_role_only(shelf):
+    shelf.bring("a.vcf", card("FN:Ines Barata", "a.X-ABRELATEDNAMES:Rosa Lima", "a.X-ABLabel:mother"))
+    asked = [f"Who is Ines Barata's {role}?" for role in ("mother", "parent", "father", "daughter")]
+    assert [len(shelf.memory.answers(question)) for question in asked] == [1, 1, 0, 0]
