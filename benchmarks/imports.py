@@ -18,7 +18,7 @@ from random import Random
 
 from wordfreq import top_n_list
 
-from benchmarks.generators.population import Person, populate
+from benchmarks.generators.population import Person, Skew, populate
 from elephas_dagster import api
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
