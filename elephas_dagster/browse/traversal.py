@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from elephas_dagster.common import limits
 from elephas_dagster.common.clock import Time
-from elephas_dagster.errors import ElephasError
 from elephas_dagster.lookup import search, views
 from elephas_dagster.lookup.views import NodeView
 from elephas_dagster.model.ontology import TABLES
@@ -12,8 +12,6 @@ from elephas_dagster.store import clusters, fact_queries
 from elephas_dagster.store.fact_queries import FactFilter
 from elephas_dagster.store.ledger import Ledger
 from elephas_dagster.store.reader import Reader
-
-DEEPEST = 6
 
 
 @dataclass(frozen=True)
@@ -45,8 +43,7 @@ def traverse(
     limit: int = 200,
 ) -> Neighbourhood:
     """Follow the facts that hold from a node, in either direction and breadth first, with one step for each fact."""
-    if not 1 <= depth <= DEEPEST:
-        raise ElephasError(f"The depth must be from 1 to {DEEPEST}.")
+    limits.DEPTH.check(depth)
     cluster = search.find(reader, start, prefer=["confirmed"])
     asserted = views.fact_views(reader, fact_queries.some(reader.ledger, FactFilter(asserted=True, claims=False)))
     stale = [fact.id for fact in asserted if fact.stale]

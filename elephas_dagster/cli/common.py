@@ -13,16 +13,25 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 import typer
 
-from elephas_dagster.common import clock
+from elephas_dagster.common import clock, limits
 from elephas_dagster.common.paths import Root
 
 T = TypeVar("T")
 
 
-Name = Annotated[str, typer.Argument(help="An id, or a name, alias or identifier that only one thing has.")]
-Limit = Annotated[int, typer.Option(min=1, help="The most to show.")]
-Offset = Annotated[int, typer.Option(min=0, help="How many to pass over first.")]
-Reason = Annotated[str, typer.Option(help="Why, for the record.")]
+def within_limit(parameter: typer.CallbackParam, text: str) -> str:
+    limits.TEXT.check(text, parameter.name or "text")
+    return text
+
+
+Name = Annotated[
+    str, typer.Argument(callback=within_limit, help="An id, or a name, alias or identifier that only one thing has.")
+]
+Limit = Annotated[int, typer.Option(min=limits.PAGE.least, max=limits.PAGE.most, help="The most to show.")]
+Offset = Annotated[
+    int, typer.Option(min=limits.OFFSET.least, max=limits.OFFSET.most, help="How many to pass over first.")
+]
+Reason = Annotated[str, typer.Option(callback=within_limit, help="Why, for the record.")]
 Who = Annotated[
     Literal["person", "agent"],
     typer.Option(envvar="ELEPHAS_ACTOR", help="Who decides. An agent never overrides a person."),

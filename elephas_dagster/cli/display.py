@@ -57,9 +57,10 @@ def show_decisions(decisions: Iterable[DecisionView], empty: str | None = None) 
 
 def show_outcome(outcome: Outcome) -> None:
     say(*[f"Replaced: {text}" for text in outcome.replaced])
+    undo = f"To take it back: elephas decisions undo {outcome.decision_id}"
     if not outcome.decision_id:
         say(*outcome.notices, f"{outcome.description}, so nothing changed.")
     elif outcome.queued:
-        say(f"Queued, since a pass is running. It takes effect when that ends: {outcome.description}.")
+        say(f"Queued, since a pass is running. It takes effect when that ends: {outcome.description}.", undo)
     else:
-        say(*outcome.notices, f"{outcome.description}. To take it back: elephas decisions undo {outcome.decision_id}")
+        say(*outcome.notices, f"{outcome.description}. {undo}")

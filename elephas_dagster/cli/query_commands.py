@@ -9,7 +9,20 @@ from elephas_dagster.browse.provenance import Trail
 from elephas_dagster.browse.query import Answer
 from elephas_dagster.browse.traversal import Neighbourhood, Step
 from elephas_dagster.cli import display
-from elephas_dagster.cli.common import AsOf, KnownAt, Limit, Name, Offset, command, group, minute, more, say, table
+from elephas_dagster.cli.common import (
+    AsOf,
+    KnownAt,
+    Limit,
+    Name,
+    Offset,
+    command,
+    group,
+    minute,
+    more,
+    say,
+    table,
+    within_limit,
+)
 from elephas_dagster.common.paths import Root
 
 app = group("")
@@ -45,7 +58,9 @@ def _show_answer(answer: Answer | list[dict[str, Any]]) -> None:
 @command(app, _show_answer)
 def query(
     root: Root,
-    text: Annotated[str, typer.Argument(help="Part of a name or alias, or an id or identifier.")] = "",
+    text: Annotated[
+        str, typer.Argument(callback=within_limit, help="Part of a name or alias, or an id or identifier.")
+    ] = "",
     type: Annotated[
         str | None, typer.Option(help="person, organization, place, event, idea, thing, relationship, inference...")
     ] = None,

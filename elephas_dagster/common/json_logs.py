@@ -13,7 +13,7 @@ _START = re.compile(rb"\n(?=[{\[]|\xef\xbb\xbf)|\r(?=\{)|\Z")
 _LINE = re.compile(rb"[^\n]*+\n?")
 
 
-def entries(data: bytes, errors: list[str]) -> Iterator[Any]:
+def entries(data: bytes, errors: list[UnreadableError]) -> Iterator[Any]:
     """Each JSON value in a log. The cause of each bad entry is added to `errors`."""
     if not json.detect_encoding(data).startswith("utf-8"):
         data = decoded(data).encode()
@@ -30,7 +30,7 @@ def entries(data: bytes, errors: list[str]) -> Iterator[Any]:
         start, number = end.end(), number + (entry.count(b"\n") or 1)
 
 
-def _whole_lines(entry: bytes, first: int, errors: list[str]) -> Iterator[Any]:
+def _whole_lines(entry: bytes, first: int, errors: list[UnreadableError]) -> Iterator[Any]:
     """The lines of a bad entry that are whole by themselves, unless they are parts of one cut short."""
     for number, line in enumerate(_LINE.finditer(entry), first):
         try:
@@ -45,7 +45,9 @@ def _values(entry: bytes, number: int) -> list[Any]:
     return documents(entry.rstrip(), number) if entry.strip(b" \t\r\n\0\x1a\xef\xbb\xbf") else []
 
 
-def _note(errors: list[str], cause: UnreadableError, number: int) -> None:
-    errors.append(str(cause) if " at line " in str(cause) else f"line {number}: {cause}")
+def _note(errors: list[UnreadableError], cause: UnreadableError, number: int) -> None:
+    # A new error has no traceback, which would keep the entry in memory.
+    message = str(cause) if cause.names_line else f"line {number}: {cause}"
+    errors.append(UnreadableError(message, is_cut_short=cause.is_cut_short, names_line=True))
     if len(errors) > MAX_BAD_ENTRIES:
         raise UnreadableError(f"more bad lines than the limit of {MAX_BAD_ENTRIES:,}")

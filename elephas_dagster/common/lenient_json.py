@@ -1,5 +1,6 @@
 """JSON as language models and people write it. Slips that lose nothing are read; nothing is guessed."""
 
+import codecs
 import json
 import math
 import re
@@ -10,7 +11,6 @@ import msgspec
 
 MAX_DEPTH = 100
 MAX_ITEMS = 1_000_000
-CUT_SHORT = "cut short"
 TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 TOO_MANY = f"more items than the limit of {MAX_ITEMS:,}"
 _MOST_DIGITS = 4000  # Python refuses to convert integers that are much longer
@@ -20,6 +20,8 @@ _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
 _FENCE = re.compile(r"\A\s*+```(?:json)?|```\s*+\Z")
 _BETWEEN = re.compile(r"[\s,\ufeff\x00\x1a]*")
 _UNFINISHED = re.compile(r"\s*+(t|tr|tru|f|fa|fal|fals|n|nu|nul|[-+.eE]{0,2}|\\?u[0-9a-fA-F]{0,4})\s*+")
+# A quote that opens a key or a value, and is never closed.
+_OPEN_STRING = re.compile(r'(?<![\w"])"[^"\\]*+(?:\\.[^"\\]*+)*+\\?', re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NO_STRUCTURE = bytes(set(range(256)) - set(b'[{]}"'))
@@ -33,7 +35,12 @@ _DECODER = json.JSONDecoder(
 
 
 class UnreadableError(ValueError):
-    """The message is the cause."""
+    """Says why some JSON cannot be read."""
+
+    def __init__(self, message: str, *, is_cut_short: bool = False, names_line: bool = False) -> None:
+        super().__init__(message)
+        self.is_cut_short = is_cut_short  # so more bytes might mend it
+        self.names_line = names_line
 
 
 def documents(data: bytes, first_line: int = 1) -> list[Any]:
@@ -47,11 +54,22 @@ def documents(data: bytes, first_line: int = 1) -> list[Any]:
 
 
 def decoded(data: bytes) -> str:
+    encoding = json.detect_encoding(data)
     try:
-        return data.decode(json.detect_encoding(data))
+        return data.decode(encoding)
     except UnicodeDecodeError as error:
-        cause = CUT_SHORT if error.reason.startswith(("unexpected end", "truncated")) else "not UTF-8 text"
-        raise UnreadableError(f"{cause} at byte {error.start}") from None
+        is_cut_short = _could_go_on(data, encoding)
+        cause = "cut short" if is_cut_short else "not UTF-8 text"
+        raise UnreadableError(f"{cause} at byte {error.start}", is_cut_short=is_cut_short) from None
+
+
+def _could_go_on(data: bytes, encoding: str) -> bool:
+    """Tell whether bytes are text, but for an unfinished character at their end."""
+    try:
+        codecs.getincrementaldecoder(encoding)().decode(data, final=False)
+    except UnicodeError:
+        return False
+    return True
 
 
 def embedded(value: Any) -> Any:
@@ -80,11 +98,12 @@ def _with_slips(text: str, first_line: int) -> list[Any]:
             _check_depth(text.encode())  # a quote in a comment misleads the first check
             found = _values(text)
     except json.JSONDecodeError as error:
-        ended = error.msg.startswith("Unterminated") or _UNFINISHED.fullmatch(error.doc, error.pos)
-        cause = CUT_SHORT if ended else f"not JSON: {error.msg.removesuffix(' at')}"
-        raise UnreadableError(f"{cause} at line {first_line + error.lineno - 1}, column {error.colno}") from None
+        ended = any(rest.fullmatch(error.doc, error.pos) for rest in (_UNFINISHED, _OPEN_STRING))
+        cause = "cut short" if ended else f"not JSON: {error.msg.removesuffix(' at')}"
+        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
+        raise UnreadableError(f"{cause} at {place}", is_cut_short=ended, names_line=True) from None
     if not found:
-        raise UnreadableError(f"{CUT_SHORT}: the file is empty")
+        raise UnreadableError("cut short: the file is empty", is_cut_short=True)
     if "\\ud" in text or "\\uD" in text:
         # Half of a surrogate pair is valid JSON but not text, and no store accepts it.
         found = json.loads(_SURROGATE.sub("\ufffd", json.dumps(found, ensure_ascii=False)))

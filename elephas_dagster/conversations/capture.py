@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from elephas_dagster import config, secrets
-from elephas_dagster.common import clock
+from elephas_dagster.common import clock, limits
 from elephas_dagster.common.clock import Time
 from elephas_dagster.common.paths import Root
 from elephas_dagster.common.text import new_id
@@ -14,8 +14,6 @@ from elephas_dagster.errors import ElephasError
 from elephas_dagster.model.conversation import Event, EventType, anima_of
 from elephas_dagster.store import events
 from elephas_dagster.store.ledger import explained
-
-LARGEST_EVENT = 1 << 20
 
 
 def extract(
@@ -35,7 +33,7 @@ def extract(
         raise ElephasError(f"{event_type!r} is not a type of event. These are: {', '.join(EventType)}.")
     if isinstance(content, str):
         # Tool output that was cut short may end in half a character.
-        content = content[: LARGEST_EVENT + 1].encode(errors="replace").decode()
+        content = content[: limits.EVENT.most + 1].encode(errors="replace").decode()
         if not content.strip():
             raise ElephasError("An event needs some content.")
     with explained(root):
@@ -43,11 +41,14 @@ def extract(
         who = anima_of(anima_id), session_id or None, EventType(kind), role or None, author or None
         try:
             encoded = msgspec.json.encode(Event(new_id("evt"), *who, time, importance_score, content, meta))
-            if len(encoded) > LARGEST_EVENT:
-                raise ElephasError(f"An event may take at most {LARGEST_EVENT >> 20} MB, with its meta.")
-            event = msgspec.json.decode(encoded, type=Event)
-            event = replace(event, content=secrets.masked(event.content), meta=secrets.masked_json(event.meta))
+            if len(encoded) > limits.EVENT.most:
+                raise ElephasError(f"An event may take at most {limits.EVENT.most >> 20} MB, with its meta.")
+            event = masked_event(msgspec.json.decode(encoded, type=Event))
         except (TypeError, ValueError, RecursionError) as error:
             raise ElephasError(f"The event is refused: {str(error).replace('`$.', '`')}.") from None
         events.drop(root, event.anima_id, msgspec.json.encode(event))
     return event
+
+
+def masked_event(event: Event) -> Event:
+    return replace(event, content=secrets.masked(event.content), meta=secrets.masked_json(event.meta))

@@ -11,17 +11,17 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from elephas_dagster.common import limits
 from elephas_dagster.common.text import fold, new_id
 from elephas_dagster.decisions import authority
 from elephas_dagster.errors import ElephasError, NotFoundError
-from elephas_dagster.facts.assertions import LONGEST_LITERAL, End, assertion, refuse_secrets
+from elephas_dagster.facts.assertions import End, assertion, refuse_secrets
 from elephas_dagster.lookup.views import Page
 from elephas_dagster.model.conversation import CLAIM, Claim, ClaimStatus, Lens, Wording
 from elephas_dagster.model.decisions import Decision, Invalidation
 from elephas_dagster.model.ontology import HIGH, OWNER, Actor
 from elephas_dagster.store.reader import Reader, Unchanged
 
-LONGEST_TOPIC = 100
 STANDING = ("active", "disputed")
 
 
@@ -86,8 +86,8 @@ def claim(reader: Reader, topic: str, text: str, lens: Lens | None, *, corrects:
     """Add a claim to a topic. One that `corrects` takes the place of the others."""
     by = reader.actor
     check_choice(lens, get_args(Lens), "lens")
-    topic = _cleaned(reader, " ".join(topic.split()), "topic", LONGEST_TOPIC)
-    text = _cleaned(reader, text, "claim", LONGEST_LITERAL)
+    topic = _cleaned(reader, " ".join(topic.split()), "topic", limits.TOPIC.most)
+    text = _cleaned(reader, text, "claim", limits.TEXT.most)
     older = _under(reader, topic)
     for latest in [it.wording for it in older if it.status != "forgotten"][:1]:
         topic, lens = latest.topic, lens or latest.lens

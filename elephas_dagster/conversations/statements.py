@@ -42,7 +42,8 @@ def without_erased(run: Run, found: list[Knowledge], stones: Tombstones) -> list
 def take_in(run: Run) -> None:
     """Add a signal for each new statement that was made to an anima which feeds Chronicle."""
     ledger, records = run.ledger, dict[str, str]()
-    if ledger.changed("shared_animas", encode(sorted(run.config.shared_animas))):
+    shared = set(map(removal.load(run.root, ledger).mask, run.config.shared_animas))
+    if ledger.changed("shared_animas", encode(sorted(shared))):
         _withdraw_private(run)
         ledger.set("stated", 0)
     found = queries.knowledge_after(ledger, ledger.get("stated", 0))

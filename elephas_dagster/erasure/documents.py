@@ -41,7 +41,10 @@ def redact_log(stones: Tombstones, value: Any, field: str = "") -> Any:
     if not isinstance(value, dict):
         return ERASED if isinstance(value, str) and stones.covers(value) else redact_value(stones, value, field)
     found = {key: redact_log(stones, inner, key) for key, inner in value.items()}
-    concerned = any(it != value[key] for key, it in found.items() if isinstance(it, str) or key == "evidence_refs")
+    changed = [key for key, inner in found.items() if inner != value[key]]
+    # A pass's record cites all that it decided, and says nothing of any one of them.
+    is_cited = "evidence_refs" in changed and found.get("decided_by") != "auto"
+    concerned = is_cited or any(isinstance(found[key], str) for key in changed)
     return found | {key: ERASED for key in _TOLD if concerned and found.get(key)}
 
 

@@ -11,6 +11,8 @@ import msgspec
 
 from elephas_dagster.common.paths import Root, write_whole
 from elephas_dagster.common.text import digest
+from elephas_dagster.config import Config
+from elephas_dagster.erasure.columns import LEDGER
 from elephas_dagster.erasure.documents import redact_json
 from elephas_dagster.erasure.tombstones import ERASED, Bearers, Tombstone, Tombstones
 from elephas_dagster.errors import ElephasError
@@ -18,23 +20,6 @@ from elephas_dagster.facts.links import fact_id
 from elephas_dagster.model.ontology import PREDICATES, TABLES, Record, Signal
 from elephas_dagster.store.files import PATH
 from elephas_dagster.store.ledger import Ledger, among
-
-# What the stages do not derive again, by table: its key, and its columns of text, of JSON, and of labels or paths.
-_COLUMNS = {
-    "claims": ("id", "topic text", "", "anima"),
-    "decisions": ("id", "", "body", ""),
-    "files": ("n", "error", "skipped", "folder name moved_to skill"),
-    "folders": ("path", "error", "", "path"),
-    "knowledge": ("signal", "predicate object", "", "anima_id"),
-    "clusters": ("id", "name", "profile evidence", ""),
-    "members": ("candidate", "reason", "", ""),
-    "nodes": ("id", "reason", "", "skill"),
-    "facts": ("id", "predicate literal reason", "", ""),
-    "beliefs": ("rowid", "predicate literal reason", "", ""),
-    "inferences": ("id", "description", "details", ""),
-    "former": ("id", "", "body", ""),
-    "runs": ("n", "summary", "", ""),
-}
 
 
 class Cell(NamedTuple):
@@ -67,6 +52,12 @@ def salt(root: Root, ledger: Ledger) -> str:
 
 def load(root: Root, ledger: Ledger) -> Tombstones:
     return Tombstones(tombstones(root), bearers(ledger))
+
+
+def with_masked_animas(config: Config, mask: Callable[[str], str]) -> Config:
+    """Have a shared anima that is named after someone erased stay shared under its mask."""
+    animas = {*config.shared_animas, *map(mask, config.shared_animas)}
+    return msgspec.structs.replace(config, shared_animas=tuple(sorted(animas)))
 
 
 def bearers(ledger: Ledger) -> Bearers:
@@ -149,13 +140,13 @@ def changed_cells(ledger: Ledger, stones: Tombstones) -> Iterator[Cell]:
         # A summary tells what was decided of the erased, which goes along with the name.
         return ERASED if column == "summary" and after != text else after
 
-    for table, (key, texts, documents, labels) in _COLUMNS.items():
-        ways: dict[str, Callable[[str], str]] = {column: partial(redact, column) for column in texts.split()}
-        ways |= dict.fromkeys(documents.split(), partial(redact_json, stones))
-        ways |= dict.fromkeys(labels.split(), stones.mask_path)
+    for table, declared in LEDGER.items():
+        ways: dict[str, Callable[[str], str]] = {column: partial(redact, column) for column in declared.text.split()}
+        ways |= dict.fromkeys(declared.json.split(), partial(redact_json, stones))
+        ways |= dict.fromkeys(declared.labels.split(), stones.mask_path)
         for column, way in ways.items():
             changed = cache(way)
-            for row, before in ledger.execute(f"SELECT {key}, {column} FROM {table} WHERE {column} <> ''"):
+            for row, before in ledger.execute(f"SELECT {declared.key}, {column} FROM {table} WHERE {column} <> ''"):
                 if (after := changed(before)) != before:
                     yield Cell(table, row, column, before, after)
 
@@ -167,12 +158,13 @@ def rewrite(
     ledger.many(f"UPDATE signals SET {columns} WHERE id = ?1", signals)
     ledger.many("UPDATE records SET body = ?2 WHERE id = ?1", records)
     for table, key, column, _, after in cells:
-        ledger.execute(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {_COLUMNS[table][0]} = ?", after, key)
+        ledger.execute(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {LEDGER[table].key} = ?", after, key)
 
 
 def remove(ledger: Ledger, signals: Collection[str], candidates: Collection[str]) -> None:
     """The signals, and then whatever is left without one."""
     ledger.delete("signals", "id", signals)
+    ledger.delete("set_back", "signal", signals)
     named = "SELECT subject FROM signals UNION SELECT object FROM signals WHERE object IS NOT NULL"
     gone = {*candidates, *ledger.column(f"DELETE FROM records WHERE id NOT IN ({named}) RETURNING id")}
     for table, column in (("candidates", "id"), ("members", "candidate"), ("former", "target")):

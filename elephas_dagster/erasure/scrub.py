@@ -116,13 +116,18 @@ def _places(run: Run, edits: Edits) -> Iterator[tuple[str, object, object]]:
         where = f"file {path.relative_to(run.root.path)}"
         if path.parent == run.root.processed:
             yield where, path.name, None
-        else:
+        elif run.root.intake in path.parents:
             yield from ((where, before.strip(), after.strip()) for before, after in lines)
+        else:
+            # Our logs also lose the remarks beside a name, which mean nothing when shown without it.
+            changes = [change for before, after in lines for change in differences(before.strip(), after.strip())]
+            yield from ((where, old, new) for old, new in changes if edits.sieve.stones.redact(old) != old)
 
 
 def scrub(run: Run) -> Change:
     """The stages must derive everything anew after this, and then `finish`."""
     root, ledger, stones = run.root, run.ledger, removal.load(run.root, run.ledger)
+    run.config = removal.with_masked_animas(run.config, stones.mask)
     with ledger.transaction():
         survivors.enter(root, ledger)
         edits = survey(run, stones)

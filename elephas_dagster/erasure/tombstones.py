@@ -135,9 +135,10 @@ class Tombstones:
             if _is_within(hit, _spans(text, spared), or_equal=True):
                 continue
             if not _is_within(hit, _spans(text, self._others(hit.written))):
+                start, end = _with_its_marks(hit)
                 if hit.start >= done:
-                    parts += [text[done : hit.start], ERASED]
-                done = max(done, hit.end)
+                    parts += [text[done:start], ERASED]
+                done = max(done, end)
         return "".join(parts) + text[done:]
 
     def mask(self, label: str) -> str:
@@ -225,6 +226,20 @@ def _joined(found: Sequence[Piece], length: int) -> tuple[str, int]:
             break
         key, end = key + piece.key, piece.end
     return key, end
+
+
+def _with_its_marks(hit: Hit) -> Span:
+    """Widen a hit to the plus sign of a phone number, and to the other half of a bracket that it holds."""
+    text, start, end = hit.text, hit.start, hit.end
+    inside = text[start:end]
+    if inside[0].isdigit() and text.endswith("+", 0, start) and not text[max(0, start - 2) : start - 1].isalnum():
+        start -= 1
+    unclosed = inside.count("(") - inside.count(")")
+    if unclosed < 0 and text.endswith("(", 0, start):
+        start -= 1
+    if unclosed > 0 and text.startswith(")", end):
+        end += 1
+    return start, end
 
 
 def _spans(text: str, sought: Iterable[str]) -> list[Span]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from elephas_dagster import secrets
+from elephas_dagster.common import limits
 from elephas_dagster.common.clock import Time
 from elephas_dagster.common.paths import SKILL
 from elephas_dagster.common.text import digest, fold
@@ -34,8 +35,6 @@ from elephas_dagster.store import clusters, decisions, fact_queries, facts, sign
 from elephas_dagster.store.ledger import encode
 from elephas_dagster.store.reader import Reader
 
-LONGEST_NAME, LONGEST_LITERAL = 1000, 20_000
-
 
 class End:
     """One end of an assertion: a cluster that exists, or a record that will make one."""
@@ -43,8 +42,8 @@ class End:
     def __init__(self, reader: Reader, text: str, expected: str | None) -> None:
         name, stated = lookup.bare(text), lookup.stated_type(text)
         refuse_secrets(text, "name")
-        if not 0 < len(name) <= LONGEST_NAME:
-            raise ElephasError(f"A name must have from 1 to {LONGEST_NAME} characters.")
+        if not 0 < len(name) <= limits.NAME.most:
+            raise ElephasError(f"A name must have from 1 to {limits.NAME.most} characters.")
         known = clusters.by_id(reader.ledger, lookup.matching(reader, name))
         kind = stated or expected
         fitting = [key for key, it in known.items() if kind and TABLES[it.type] == TABLES[kind]]
@@ -92,6 +91,8 @@ def assert_fact(
             f"Remember it as a claim, or have the owner add the anima to shared_animas in {reader.root.config}."
         )
     refuse_secrets(object, "value")
+    limits.REFERENCES.check(source_refs, "list of sources")
+    limits.REFERENCES.check(supersedes, "list of facts to supersede")
     if not source_refs:
         raise ElephasError("An assertion needs a source, such as doc:notes.md.")
     resolved = {ref: citations.resolve(reader, ref, folder) for ref in source_refs}
@@ -142,8 +143,8 @@ def assertion(
     """The decision that adds an assertion's signal. `told` goes into its payload."""
     ends = [subject, value] if isinstance(value, End) else [subject]
     other, literal = (value.candidate, None) if isinstance(value, End) else (None, reader.redacted(value.strip()))
-    if literal is not None and not 0 < len(literal) <= LONGEST_LITERAL:
-        raise ElephasError(f"A value must have from 1 to {LONGEST_LITERAL} characters.")
+    if literal is not None and not 0 < len(literal) <= limits.TEXT.most:
+        raise ElephasError(f"A value must have from 1 to {limits.TEXT.most} characters.")
     said = {"subject": subject.name, "predicate": predicate, "object": literal or ends[-1].name}
     when = {
         "valid_from": interval[0],
@@ -193,7 +194,7 @@ def _names_a_node(reader: Reader, predicate: str, value: str) -> bool:
         predicate not in OPEN_PREDICATES and reader.config.registry[predicate].object
     ):
         return True
-    known = facts.statuses(reader.ledger, lookup.matching(reader, value)) if len(value) <= LONGEST_NAME else {}
+    known = facts.statuses(reader.ledger, lookup.matching(reader, value)) if len(value) <= limits.NAME.most else {}
     return predicate not in LITERAL_PREDICATES and list(known.values()).count("confirmed") == 1
 
 

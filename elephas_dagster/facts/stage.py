@@ -1,13 +1,14 @@
 """The `facts` stage: it promotes clusters to nodes, and the links between them to facts."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from elephas_dagster.common.text import digest
 from elephas_dagster.decisions.rulings import Rulings
 from elephas_dagster.facts.links import FactMaker, between_clusters, fact_id, retired
 from elephas_dagster.facts.nodes import judged
 from elephas_dagster.model.confidence import Policy, decode_tally
-from elephas_dagster.model.decisions import Assertion, Invalidation, Promotion, Rejection
+from elephas_dagster.model.decisions import Assertion, Decision, Invalidation, Promotion, Rejection
 from elephas_dagster.model.ontology import TIERS, Depth, Json
 from elephas_dagster.model.rows import Fact, Node
 from elephas_dagster.store import clusters, decisions
@@ -24,17 +25,18 @@ def facts(run: Run) -> Change:
     shown, before = list[Fact](), run.counters["facts_judged_anew"]
     with ledger.transaction():
         rulings = Rulings(decisions.standing(ledger, Promotion, Rejection, Assertion, Invalidation))
-        everything = ledger.changed("predicates", encode(run.config.predicates)) or run.everything
+        ruled = _rulings_by_cluster(run, rulings)
+        everything = ledger.changed("predicates", digest(encode(run.config.predicates))) or run.everything
         marked, moved, subjects, after = *map(ledger.take, ("nodes", "links", "subjects")), ledger.get("linked", 0)
         if everything or not after or marked is None or moved is None or subjects is None:
             batches = _batches(run)
-            nodes = [node for ids in batches for node in _nodes(run, ids, policy, rulings)]
+            nodes = [node for ids in batches for node in _nodes(run, ids, policy, ruled)]
             for ids in batches:
                 _facts(run, ids, policy, rulings, shown)
         else:
             scheduled = run.depth >= Depth.SCHEDULED
             ripe = stored.ripe_nodes(ledger, policy.ripe_before) if scheduled else ()
-            nodes = _nodes(run, marked.union(ripe), policy, rulings)
+            nodes = _nodes(run, marked.union(ripe), policy, ruled)
             moved = moved.union(member.candidate for member in clusters.members(ledger, [node.id for node in nodes]))
             subjects = subjects.union(stored.ripe_subjects(ledger, policy.ripe_before) if scheduled else ())
             _facts(run, subjects | _subjects(run, after, moved), policy, rulings, shown)
@@ -45,7 +47,7 @@ def facts(run: Run) -> Change:
         if ledger.changed(f"last_{run.depth.name.lower()}", run.now):
             cycles = f"cycles_{run.depth.name.lower()}"
             ledger.set(cycles, ledger.get(cycles, 0) + 1)
-    return Change(len(nodes) + run.counters["facts_judged_anew"] - before, _report(run, nodes, shown))
+    return Change(len(nodes) + run.counters["facts_judged_anew"] - before, _report(run, nodes, shown, ruled))
 
 
 def _batches(run: Run) -> list[Ids]:
@@ -55,19 +57,20 @@ def _batches(run: Run) -> list[Ids]:
     return parts if len(parts) > 1 else [None]
 
 
-def _nodes(run: Run, ids: Ids, policy: Policy, rulings: Rulings) -> list[Node]:
-    """Returns those whose status changed."""
-    ledger, old, ruled = run.ledger, stored.nodes(run.ledger, ids), defaultdict(list)
-    for candidate, cluster in clusters.of_candidates(ledger, list(rulings.subjects)).items():
-        ruled[cluster].append(candidate)
+def _rulings_by_cluster(run: Run, rulings: Rulings) -> dict[str, Decision | None]:
+    """Find the decision that counts for each cluster with a member that was decided on."""
+    members = defaultdict(list)
+    for candidate, cluster in clusters.of_candidates(run.ledger, list(rulings.subjects)).items():
+        members[cluster].append(candidate)
+    found = clusters.by_id(run.ledger, list(members))
+    return {key: rulings.on_cluster(cluster, members[key]) for key, cluster in found.items()}
+
+
+def _nodes(run: Run, ids: Ids, policy: Policy, ruled: Mapping[str, Decision | None]) -> list[Node]:
+    """Judge clusters, and return the nodes whose status changed."""
+    ledger, old = run.ledger, stored.nodes(run.ledger, ids)
     found = [
-        judged(
-            cluster,
-            decode_tally(cluster.evidence),
-            rulings.on_cluster(cluster, ruled[key]) if key in ruled else None,
-            old.get(key),
-            policy,
-        )
+        judged(cluster, decode_tally(cluster.evidence), ruled.get(key), old.get(key), policy)
         for key, cluster in clusters.by_id(ledger, ids).items()
     ]
     run.counters["candidates_evaluated"] += len(found)
@@ -116,7 +119,7 @@ def _facts(run: Run, subjects: Ids, policy: Policy, rulings: Rulings, shown: lis
     )
 
 
-def _report(run: Run, nodes: list[Node], shown: list[Fact]) -> list[Json]:
+def _report(run: Run, nodes: list[Node], shown: list[Fact], ruled: Mapping[str, Decision | None]) -> list[Json]:
     """Returns a preview."""
     wanted = {node.id for node in nodes if node.status in ("confirmed", "rejected")}
     known = clusters.by_id(run.ledger, wanted.union(*[(fact.subject, fact.object or "") for fact in shown]))
@@ -127,7 +130,7 @@ def _report(run: Run, nodes: list[Node], shown: list[Fact]) -> list[Json]:
             "entity_name": known[node.id].name,
             "confidence": TIERS[node.tier],
             "reason": node.reason,
-            "by": "decision" if node.reason.startswith("promoted ") else "auto",
+            "by": "decision" if isinstance(ruled.get(node.id), Promotion) else "auto",
         }
         for node in nodes
         if node.status == "confirmed"

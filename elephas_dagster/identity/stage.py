@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from elephas_dagster.common import clock
+from elephas_dagster.common.text import digest
 from elephas_dagster.identity.groups import Group
 from elephas_dagster.identity.matching import Matching
 from elephas_dagster.identity.placement import Placing
@@ -25,7 +26,7 @@ def identity_clusters(run: Run) -> Change:
     with ledger.transaction():
         touched, released = ledger.take("identity"), ledger.take("release")
         moves = [mark.split() for mark in ledger.take("regroup") or ()]
-        resettle = ledger.changed("identity_settings", encode((config.identity, config.owner)))
+        resettle = ledger.changed("identity_settings", digest(encode((config.identity, config.owner))))
         ledger.set("clustered", ledger.get("scored", 0))
         if run.rederive or resettle or touched is None or released is None:
             return _reconcile(run, None)

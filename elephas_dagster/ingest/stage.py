@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from elephas_dagster.common import lenient_json
 from elephas_dagster.common.paths import Root, free_name
 from elephas_dagster.common.workers import in_parallel
 from elephas_dagster.conversations import statements
@@ -18,15 +17,15 @@ from elephas_dagster.erasure.documents import redact_value
 from elephas_dagster.erasure.erasure_filter import Sieve
 from elephas_dagster.erasure.tombstones import Tombstones
 from elephas_dagster.ingest import revisions, scan
-from elephas_dagster.ingest.journals.envelope import FUTURE_TIME
-from elephas_dagster.ingest.journals.reader import CLOSED, Source, not_after, read_file
+from elephas_dagster.ingest.journals.envelope import Doubt
+from elephas_dagster.ingest.journals.reader import Source, not_after, read_file
 from elephas_dagster.ingest.journals.spellings import READER_VERSION
 from elephas_dagster.model.ontology import Predicate, Signal
 from elephas_dagster.store import decisions, legacy_ids
 from elephas_dagster.store import files as inputs
 from elephas_dagster.store import signals as stored
 from elephas_dagster.store.context import PREVIEW, Change, Run
-from elephas_dagster.store.files import File, Outcome
+from elephas_dagster.store.files import Fault, File, Outcome
 from elephas_dagster.store.ledger import Ledger, encode
 from elephas_dagster.store.reader import Reader
 
@@ -41,7 +40,10 @@ class Result(NamedTuple):
 
     skill: str
     skipped: dict[str, int]
+    items_skipped: int  # without those that were kept in spite of a doubt
+    times_corrected: int
     error: str | None
+    fault: Fault | None
     runs: Collection[str]
     leans_on_path: bool
 
@@ -59,7 +61,7 @@ def signals(run: Run) -> Change:
     with ledger.transaction():
         if ledger.changed("reader", READER_VERSION):
             inputs.read_again(ledger)
-        inputs.read_again(ledger, CLOSED)
+        inputs.retry(ledger, Fault.CLOSED)
         inputs.left_in_intake(ledger, str(run.root.intake.relative_to(run.root.path)), time.time_ns() - PATIENCE_NS)
         before, total, done = stored.newest(ledger), inputs.count_waiting(ledger), 0
         for files, harvest in _harvests(run, stones):
@@ -95,20 +97,31 @@ def _read(root: str, zone: tzinfo, registry: Mapping[str, Predicate], now: str, 
         harvest.signals.extend([(file.n, *signal) for signal in reading.signals])
         harvest.records.update(reading.records)
         harvest.results.append(
-            Result(reading.skill, reading.skipped, reading.error, reading.runs, reading.leans_on_path)
+            Result(
+                skill=reading.skill,
+                skipped=reading.skipped,
+                items_skipped=sum(count for reason, count in reading.skipped.items() if not isinstance(reason, Doubt)),
+                times_corrected=reading.skipped.get(Doubt.FUTURE_TIME, 0),
+                error=reading.error,
+                fault=reading.fault,
+                runs=reading.runs,
+                leans_on_path=reading.leans_on_path,
+            )
         )
     return harvest
 
 
 def _source(file: File) -> Source:
     path = f"{file.folder}/{file.name}"
-    return Source(path, file.source_type, file.size, file.modified_ns, file.moved_to, bool(file.read_before))
+    return Source(
+        path, file.source_type, file.size, file.modified_ns, file.moved_to, bool(file.read_before), file.first_day
+    )
 
 
 def _store(run: Run, files: list[File], harvest: Harvest, before: int) -> None:
     """Add the signals that are new, and then see to the journals that were moved or corrected."""
     ledger, rows = run.ledger, harvest.signals
-    aliases = legacy_ids.targets(ledger, [row[1] for row in rows]) if legacy_ids.any_exist(ledger) else {}
+    aliases = revisions.known_as(ledger, [row[1] for row in rows]) if legacy_ids.any_exist(ledger) else {}
     added = stored.add(ledger, [row for row in rows if row[1] not in aliases] if aliases else rows, harvest.records)
     said, are_all_new = defaultdict(set), added == len(rows)
     for row in rows:
@@ -117,7 +130,7 @@ def _store(run: Run, files: list[File], harvest: Harvest, before: int) -> None:
         if file.source_type != "journal":
             continue
         if not are_all_new:
-            revisions.follow_moves(ledger, file.n, said[file.n])
+            revisions.follow_moves(ledger, file, said[file.n])
         if file.read_before and not result.error:
             _withdraw(run, file, said[file.n], result.runs)
         if result.leans_on_path:
@@ -163,12 +176,13 @@ def _outcomes(run: Run, files: list[File], harvest: Harvest, moves: dict[Path, F
     now_ns, installed_ns = (
         datetime.fromisoformat(at).timestamp() * 1e9 for at in (run.now, run.ledger.get("created_at"))
     )
-    for file, (skill, skipped, error, *_) in zip(files, harvest.results, strict=True):
-        moved_to = file.moved_to
-        if file.source_type == "intake" and not moved_to and (place := _destination(run, file, error, moves)):
+    for file, result in zip(files, harvest.results, strict=True):
+        moved_to, error = file.moved_to, result.error
+        if file.source_type == "intake" and not moved_to and (place := _destination(run, file, result, moves)):
             moves[place] = file
             moved_to = str(place.relative_to(run.root.path))
-        outcomes.append(Outcome(run.now, skill, encode(skipped) if skipped else None, error, moved_to, file.n))
+        skipped = encode(result.skipped) if result.skipped else None
+        outcomes.append(Outcome(run.now, result.skill, skipped, error, result.fault, moved_to, file.n))
         if error:
             # The same failure again is no news.
             counters["journals_failed" if file.source_type == "journal" else "intake_failed"] += error != file.error
@@ -180,22 +194,22 @@ def _outcomes(run: Run, files: list[File], harvest: Harvest, moves: dict[Path, F
         else:
             counters["intake_consumed"] += 1
         if skipped:
-            counters["times_corrected"] += skipped.get(FUTURE_TIME, 0) * (not file.read_before)
-            counters["items_skipped"] += sum(count for reason, count in skipped.items() if "is kept" not in reason)
+            counters["times_corrected"] += 0 if file.read_before else result.times_corrected
+            counters["items_skipped"] += result.items_skipped
     return outcomes
 
 
-def _destination(run: Run, file: File, error: str | None, taken: Mapping[Path, File]) -> Path | None:
+def _destination(run: Run, file: File, result: Result, taken: Mapping[Path, File]) -> Path | None:
     """Where an intake file goes, unless its writer may not be done with it."""
     try:
         status = os.stat(run.root.intake / file.name)
     except OSError:
         return None
-    if (status.st_size, status.st_mtime_ns) != (file.size, file.modified_ns) or (error or "").startswith(CLOSED):
+    if (status.st_size, status.st_mtime_ns) != (file.size, file.modified_ns) or result.fault is Fault.CLOSED:
         return None
-    if not error:
+    if not result.error:
         return free_name(run.root.processed, file.name, taken)
-    if lenient_json.CUT_SHORT in error and time.time_ns() - file.modified_ns < PATIENCE_NS:
+    if result.fault is Fault.CUT_SHORT and time.time_ns() - file.modified_ns < PATIENCE_NS:
         return None
     return free_name(run.root.errors, f"{file.name[:200]}.error", taken)
 
@@ -214,7 +228,7 @@ def signals_due(reader: Reader) -> Iterator[str]:
 
 def _worth_another_try(root: Root, ledger: Ledger) -> bool:
     """A file that can be opened by now, or one in intake whose writer has had time enough."""
-    closed = [root.path / file.path for file in inputs.unreadable(ledger) if file.cause.startswith(CLOSED)]
+    closed = [root.path / path for path in inputs.paths_with(ledger, Fault.CLOSED)]
     before = time.time_ns() - PATIENCE_NS
     abandoned = [root.intake / name for name, _, changed in scan.intake_folder(root).files if changed < before]
     return any(os.access(path, os.R_OK) for path in closed + abandoned)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
+from elephas_dagster.common import limits
 from elephas_dagster.common.text import UNSPACED, fold
 from elephas_dagster.errors import AmbiguousError, ElephasError, NotFoundError
 from elephas_dagster.model.ontology import OWNER, TABLES, Status
@@ -15,7 +16,6 @@ from elephas_dagster.store.clusters import SPELLED
 from elephas_dagster.store.reader import Reader
 
 MOST_CHOICES = 12
-LONGEST_QUESTION = 2000
 MOST_WORDS_IN_A_NAME = 8
 _TYPED = re.compile(rf"(entity|concept|{'|'.join(TABLES)}):(?=\S)", re.IGNORECASE)
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}](?:[^\s,;!?()\"{UNSPACED}]*[^\W{UNSPACED}])?[+#]*")
@@ -98,7 +98,7 @@ def stems(text: str) -> list[str]:
 
 def named_in(reader: Reader, text: str) -> list[Spotted]:
     """The names in a text that do not overlap, the likeliest subject first: people lead, then what comes first."""
-    text, spans = text[:LONGEST_QUESTION], []
+    text, spans = text[: limits.QUESTION.most], []
     tokens = list(_TOKEN.finditer(text))
     for first, token in enumerate(tokens):
         for last in range(first, min(first + MOST_WORDS_IN_A_NAME, len(tokens))):

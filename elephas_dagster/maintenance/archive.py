@@ -21,6 +21,7 @@ from elephas_dagster.common.paths import Root, new_file, private
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.graph import schema
 from elephas_dagster.store.copies import note
+from elephas_dagster.store.ledger import read_only_uri
 
 FORMAT = 1
 MANIFEST = "elephas-backup.json"
@@ -75,16 +76,22 @@ def is_damage(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
-def copy_database(source: Path, target: Path) -> None:
+def _opened(database: Path, is_read_only: bool = False) -> closing[sqlite3.Connection]:
+    return closing(
+        sqlite3.connect(read_only_uri(database) if is_read_only else database.as_uri(), timeout=30, uri=True)
+    )
+
+
+def copy_database(source: Path, target: Path, *, is_read_only: bool = False) -> None:
     """One snapshot of the source, written in one transaction, whoever else has either open."""
     if not target.exists():
         os.close(private(str(target), os.O_CREAT))
-    with closing(sqlite3.connect(source, timeout=30)) as old, closing(sqlite3.connect(target, timeout=30)) as new:
+    with _opened(source, is_read_only) as old, _opened(target) as new:
         old.backup(new)
 
 
-def fault(database: Path) -> str | None:
-    with closing(sqlite3.connect(database, timeout=30)) as connection:
+def fault(database: Path, *, is_read_only: bool = False) -> str | None:
+    with _opened(database, is_read_only) as connection:
         try:
             found = str(connection.execute("PRAGMA quick_check(1)").fetchone()[0])
         except sqlite3.DatabaseError as error:
@@ -106,7 +113,9 @@ def write(root: Root, path: Path, *, salvage: bool = False) -> int:
     with (
         new_file(path) as file,
         tarfile.open(fileobj=file, mode="w:gz", compresslevel=1) as tar,
-        tempfile.TemporaryDirectory(prefix="backup-", dir=root.staging) as scratch,
+        tempfile.TemporaryDirectory(
+            prefix="backup-", dir=path.parent if root.is_read_only else root.staging
+        ) as scratch,
     ):
         _add(tar, MANIFEST, io.BytesIO(msgspec.json.encode(Manifest(FORMAT, clock.now()))), time.time())
         for original, source in _sources(root, Path(scratch), salvage):
@@ -122,7 +131,8 @@ def write(root: Root, path: Path, *, salvage: bool = False) -> int:
                     continue
                 _add(tar, str(original.relative_to(root.path)), copy, modified)
         count = len(tar.getmembers()) - 1
-    note(root, path)
+    if not root.is_read_only:
+        note(root, path)
     return count
 
 
@@ -133,10 +143,10 @@ def _sources(root: Root, scratch: Path, salvage: bool) -> Iterator[tuple[Path, P
             yield path, path
         elif salvage:
             yield from ((part, part) for part in (path, Path(f"{path}-wal")))
-        elif problem := fault(path):
+        elif problem := fault(path, is_read_only=root.is_read_only):
             raise ElephasError(f"{path} is damaged ({problem}), so no backup is made of it.")
         else:
-            copy_database(path, snapshot := scratch / path.name)
+            copy_database(path, snapshot := scratch / path.name, is_read_only=root.is_read_only)
             yield path, snapshot
             snapshot.unlink()
     if salvage:

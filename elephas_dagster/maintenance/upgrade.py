@@ -9,8 +9,11 @@ from elephas_dagster.common import clock, lenient_json
 from elephas_dagster.common.paths import write_whole
 from elephas_dagster.config import Recall
 from elephas_dagster.decisions import log
+from elephas_dagster.erasure import removal
+from elephas_dagster.errors import ElephasError
 from elephas_dagster.ingest.journals import relationships
 from elephas_dagster.ingest.journals.fields import SkipError
+from elephas_dagster.maintenance import stored_secrets
 from elephas_dagster.model.decisions import Assertion
 from elephas_dagster.model.ontology import LOW
 from elephas_dagster.store import decisions, events
@@ -28,6 +31,7 @@ def is_due(ledger: Ledger) -> bool:
 def upgrade(run: Run) -> None:
     ledger = run.ledger
     _keep_zone(run)
+    masked = _mask_secrets(run)
     with ledger.transaction():
         _set_future_times_back(run)
         _read_intervals(run)
@@ -39,11 +43,29 @@ def upgrade(run: Run) -> None:
         if ledger.get("model") != Recall().model:
             # Its vectors were made without its own pooling and prefixes.
             ledger.set("model", None)
-        for key in ("upgrading_from", "summarised"):
+        for key in ("upgrading_from", "secrets_masked", "summarised"):
             ledger.set(key, None)
         ledger.mark_everything()
         ledger.touch()
     log.tell(run, "upgrade", f"Upgraded {run.root.ledger} to format 2. CHANGELOG.md says what that changes.")
+    if masked:
+        advice = "Earlier backups still hold those secrets."
+        log.tell(
+            run, "upgrade", f"Masked the keys, tokens and passwords in {masked} of the events and claims. {advice}"
+        )
+
+
+def _mask_secrets(run: Run) -> int:
+    """Mask the stored secrets, and return how many events and claims held one. The count outlasts a crash."""
+    ledger = run.ledger
+    with ledger.transaction():
+        masked: int = ledger.get("secrets_masked", 0) + stored_secrets.mask(run.root, ledger)
+        ledger.set("secrets_masked", masked)
+    if masked:
+        # If a reader holds the old pages, SQLite writes over them once that has gone.
+        with suppress(ElephasError):
+            removal.compact(ledger)
+    return masked
 
 
 def _keep_zone(run: Run) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from elephas_dagster.common import clock
+from elephas_dagster.common import clock, limits
 from elephas_dagster.common.text import fold
 from elephas_dagster.model.ontology import DEFAULT_ANIMA, OWNER_NAMES, OWNER_RECORD, Record
 
@@ -16,7 +16,7 @@ RECALL = "recall"  # under this id, the record of use tells that recall was aske
 Lens = Literal["identity", "world", "pulse", "journey"]
 ClaimStatus = Literal["active", "disputed", "superseded", "forgotten"]
 MemoryState = Literal["active", "lasting", "merged", "archived"]
-Label = Annotated[str, Meta(min_length=1, max_length=1000)]
+Label = Annotated[str, Meta(min_length=1, max_length=limits.NAME.most)]
 
 
 class EventType(StrEnum):

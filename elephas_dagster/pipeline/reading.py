@@ -84,6 +84,10 @@ def _documented(operation: Callable[..., T], question: Callable[..., T], hidden:
 
 
 def _reader(root: Root, settings: config.Config, ledger: Ledger, now: str) -> Reader:
+    if settings.shared_animas and (erased := _erased(root, ledger)):
+        from elephas_dagster.erasure import removal
+
+        settings = removal.with_masked_animas(settings, erased.mask)
     return Reader(root, settings, ledger, now, partial(_erased, root, ledger)).asked_by(None)
 
 

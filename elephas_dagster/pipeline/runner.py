@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from elephas_dagster import config
 from elephas_dagster.common.paths import Root
-from elephas_dagster.erasure import scrub
+from elephas_dagster.erasure import removal, scrub
 from elephas_dagster.graph.stage import chronicle, head_start
 from elephas_dagster.identity.candidates import candidates
 from elephas_dagster.maintenance import restore, retention, safekeeping, takeover, timestamps, upgrade, wrong_clocks
@@ -52,6 +52,7 @@ def _recorded(run: Run) -> Iterator[None]:
 def _prepare(run: Run) -> None:
     """Put right whatever an older release, a loss, a crash or a wrong clock has left, and apply the queue."""
     ledger = run.ledger
+    run.config = removal.with_masked_animas(run.config, removal.load(run.root, ledger).mask)
     if is_upgraded := upgrade.is_due(ledger):
         upgrade.upgrade(run)
     is_taken_over = takeover.ensure_ours(run)

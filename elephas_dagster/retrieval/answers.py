@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, get_args
 
+from elephas_dagster.common import limits
 from elephas_dagster.common.clock import Time
 from elephas_dagster.common.text import fold
 from elephas_dagster.conversations.claim_decisions import STANDING, check_choice, check_status
 from elephas_dagster.decisions import authority, positions
 from elephas_dagster.errors import ElephasError
-from elephas_dagster.lookup.search import LONGEST_QUESTION
 from elephas_dagster.model.conversation import RECALL, Claim, ClaimStatus
 from elephas_dagster.model.ontology import Actor
 from elephas_dagster.retrieval.results import Diagnostics, Recalled, Result, Topic, Verdict
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from elephas_dagster.retrieval.inquiry import Inquiry
 
 Mode = Literal["search", "inventory"]
-MOST_VARIANTS, MOST_RESULTS = 8, 1000
 
 
 def recall(
@@ -41,12 +40,12 @@ def recall(
     """Search claims, facts, inferences and one anima's events. With `topic` or `status`, only those claims."""
     check_choice(mode, get_args(Mode), "mode")
     check_status(status, by)
-    if not 1 <= limit <= MOST_RESULTS:
-        raise ElephasError(f"The limit must be from 1 to {MOST_RESULTS}.")
-    if isinstance(query_variants, str) or len(query_variants) > MOST_VARIANTS:
-        raise ElephasError(f"The variants must be a list of at most {MOST_VARIANTS} questions.")
-    if any(len(it) > LONGEST_QUESTION for it in (query, *query_variants)):
-        raise ElephasError(f"A question may have at most {LONGEST_QUESTION} characters.")
+    limits.RESULTS.check(limit)
+    if isinstance(query_variants, str):
+        raise ElephasError("The variants must be a list of questions.")
+    limits.VARIANTS.check(query_variants, "variants")
+    for question in (query, *query_variants):
+        limits.QUESTION.check(question, "question")
     reader = reader.asked_by(anima_id, by)
     if mode == "inventory":
         topics = _inventory(reader, topic)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from elephas_dagster.common import limits
 from elephas_dagster.common.clock import Time
-from elephas_dagster.errors import ElephasError
 from elephas_dagster.facts.strength import ASSERTED_AS, bond, strength
 from elephas_dagster.facts.truth import about
 from elephas_dagster.lookup import search as lookup
@@ -75,8 +75,7 @@ def route(reader: Reader, question: str, budget_tokens: int = 1200, *, source_ro
 def _pack(
     reader: Reader, subject: str, budget: int, as_of: str | None, include_stale: bool, asked: Sequence[str]
 ) -> ContextPack:
-    if budget < 1:
-        raise ElephasError("The budget must be at least 1 token.")
+    limits.BUDGET.check(budget)
     wanted, at = about(reader, subject)._replace(as_subject=False), as_of or reader.now
     rows, total = fact_queries.page(reader.ledger, wanted._replace(true_at=at), MOST_CONSIDERED)
     holding = worded(reader, views.fact_views(reader, rows))

@@ -6,15 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from elephas_dagster import secrets
-from elephas_dagster.common import clock
+from elephas_dagster.common import clock, limits
 from elephas_dagster.conversations import memories
 from elephas_dagster.conversations import queries as stored
 from elephas_dagster.conversations.claim_decisions import STANDING
 from elephas_dagster.decisions import authority
-from elephas_dagster.errors import ElephasError
 from elephas_dagster.facts.strength import ASSERTED_AS, strength
 from elephas_dagster.lookup import views
-from elephas_dagster.lookup.search import LONGEST_QUESTION
 from elephas_dagster.model.conversation import Claim
 from elephas_dagster.model.ontology import OWNER
 from elephas_dagster.retrieval import answers, neighbours, packs, subject_packs
@@ -44,9 +42,8 @@ def inject(
     reader: Reader, anima_id: str | None = None, query: str | None = None, budget_tokens: int = 4000
 ) -> ContextPack | None:
     """The profile, and then what matters most. All of `as_prompt()` is within the budget. None if nothing is."""
-    if budget_tokens < 1:
-        raise ElephasError("The budget must be at least 1 token.")
-    query = (query or "").strip()[:LONGEST_QUESTION]
+    limits.BUDGET.check(budget_tokens)
+    query = (query or "").strip()[: limits.QUESTION.most]
     reader = reader.asked_by(anima_id)
     anima = reader.anima
     recalled = answers.search(reader, [query], MOST_RECALLED) if query else None

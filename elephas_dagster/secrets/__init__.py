@@ -5,6 +5,7 @@ Looking random is never enough, since hashes and ids do too. Every search is lin
 
 from typing import Any
 
+from elephas_dagster.secrets.colours import placed_in, without_colours
 from elephas_dagster.secrets.named_values import Form, kind_named, named
 from elephas_dagster.secrets.providers import issued
 from elephas_dagster.secrets.syntax import framed
@@ -25,10 +26,10 @@ def masked(text: str) -> str:
 def masked_json(value: Any, name: str = "") -> Any:
     """Mask every string in a JSON value, and each value whose field is named like a secret."""
     if isinstance(value, dict):
-        return {masked(key): masked_json(inner, key) for key, inner in value.items()}
+        return {masked(key): masked_json(inner, without_colours(key)) for key, inner in value.items()}
     if isinstance(value, list):
         return [masked_json(inner, name) for inner in value]
-    if isinstance(value, str | int) and kind_named(name[-JUDGED:], str(value)[:JUDGED], Form.LITERAL):
+    if isinstance(value, str | int) and kind_named(name[-JUDGED:], without_colours(str(value))[:JUDGED], Form.LITERAL):
         return MASK
     return masked(value) if isinstance(value, str) else value
 
@@ -41,9 +42,10 @@ def kinds_in(text: str) -> list[str]:
 def _secrets(text: str) -> list[Secret]:
     """Find the secrets in order. Those that overlap become one."""
     merged: list[Secret] = []
-    for secret in sorted([*issued(text), *framed(text), *named(text)], key=lambda secret: secret.start):
+    plain = without_colours(text)
+    for secret in sorted([*issued(plain), *framed(plain), *named(plain)], key=lambda secret: secret.start):
         if merged and secret.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(secret.end, merged[-1].end))
         else:
             merged.append(secret)
-    return merged
+    return placed_in(text, merged)

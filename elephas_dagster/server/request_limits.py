@@ -7,7 +7,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-LARGEST_BODY = 1 << 20
+from elephas_dagster.common import limits
+
+LARGEST_BODY = limits.EVENT.most
 LONGEST_QUERY = 16 << 10
 API_PATHS = "/api/", "/openapi.json"
 HEADERS = {

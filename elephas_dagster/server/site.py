@@ -10,12 +10,12 @@ from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
 
 import jinja2
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 from jinja2.runtime import Context
 
 from elephas_dagster import api
-from elephas_dagster.common import clock
+from elephas_dagster.common import clock, limits
 from elephas_dagster.model.ontology import ACQUAINTANCE
 from elephas_dagster.pipeline.background_writer import BackgroundWriter
 
@@ -63,7 +63,6 @@ async def visit_of(request: Request) -> Visit:
 
 
 Visiting = Annotated[Visit, Depends(visit_of)]
-Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 
 @jinja2.pass_context
@@ -94,7 +93,7 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals["symmetric"] = ACQUAINTANCE
+TEMPLATES.globals |= {"symmetric": ACQUAINTANCE, "limits": limits}
 TEMPLATES.filters |= {
     "ago": _ago,
     "counted": _counted,

@@ -1,11 +1,19 @@
 """The ledger's list of input files: which were found, which are read, and what was wrong with them."""
 
 from collections.abc import Collection, Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
 from elephas_dagster.store.ledger import Ledger
 
 Days = tuple[str, str] | None  # the first and the last
+
+
+class Fault(StrEnum):
+    """The kinds of error that time may mend."""
+
+    CLOSED = "closed"  # the file cannot be opened
+    CUT_SHORT = "cut_short"  # its writer may not be done
 
 
 class FolderState(NamedTuple):
@@ -27,6 +35,7 @@ class File(NamedTuple):
     moved_to: str | None
     error: str | None
     read_before: int
+    first_day: str | None
 
 
 class Outcome(NamedTuple):
@@ -34,6 +43,7 @@ class Outcome(NamedTuple):
     skill: str
     skipped: str | None
     error: str | None
+    fault: Fault | None
     moved_to: str | None
     n: int
 
@@ -80,11 +90,30 @@ def register(ledger: Ledger, files: Iterable[tuple[str, str, str, str, int, int]
 
 
 def mark_gone(ledger: Ledger, folder: str, names: Collection[str]) -> None:
-    """The row stays as provenance, but a file that is gone is no longer a problem."""
+    """Note that files are gone. Their rows stay as provenance, but their errors are no longer a problem."""
+    _read_copies_again(ledger, folder, names)
     ledger.execute(
-        """UPDATE files SET moved_to = folder || '/' || name, error = NULL, skipped = NULL,
+        """UPDATE files SET moved_to = folder || '/' || name, error = NULL, fault = NULL, skipped = NULL,
                             read_at = coalesce(read_at, '')
            WHERE folder = ? AND moved_to IS NULL AND name IN (SELECT value FROM json_each(?))""",
+        folder,
+        names,
+    )
+
+
+def _read_copies_again(ledger: Ledger, folder: str, names: Collection[str]) -> None:
+    """Have the likely copies of some journals read again, since copying and then deleting is a move."""
+    ledger.execute(
+        """WITH gone AS (
+               SELECT name, size, day, modified_ns FROM files
+               WHERE folder = ? AND moved_to IS NULL AND name IN (SELECT value FROM json_each(?))
+               AND source_type = 'journal'
+           )
+           UPDATE files SET read_at = NULL WHERE folder <> ?1 AND moved_to IS NULL AND source_type = 'journal'
+           AND n IN (
+               SELECT n FROM gone CROSS JOIN files USING (name, day, size)
+               UNION SELECT n FROM gone CROSS JOIN files USING (modified_ns, size, name)
+           )""",
         folder,
         names,
     )
@@ -95,20 +124,25 @@ def drop_folder(ledger: Ledger, folder: str) -> None:
     ledger.execute("DELETE FROM folders WHERE path = ?", folder)
 
 
-def read_again(ledger: Ledger, error_start: str | None = None) -> None:
-    """The files whose error starts so, or else all from which a newer reader might get more."""
-    if error_start:
-        ledger.execute(f"UPDATE files SET read_at = NULL WHERE {TROUBLED} AND instr(error, ?) = 1", error_start)
-    else:
-        watched = f"source_type <> '' AND (moved_to IS NULL OR {TROUBLED})"
-        ledger.execute(f"UPDATE files SET read_at = NULL WHERE {watched}")
+def read_again(ledger: Ledger) -> None:
+    """Have all the files read again from which a newer reader might get more."""
+    ledger.execute(f"UPDATE files SET read_at = NULL WHERE source_type <> '' AND (moved_to IS NULL OR {TROUBLED})")
+
+
+def retry(ledger: Ledger, fault: Fault) -> None:
+    ledger.execute(f"UPDATE files SET read_at = NULL WHERE {TROUBLED} AND fault = ?", fault)
+
+
+def paths_with(ledger: Ledger, fault: Fault) -> list[str]:
+    return ledger.column(f"SELECT {PATH} FROM files WHERE {TROUBLED} AND fault = ?", fault)
 
 
 def waiting(ledger: Ledger, days: Days, after: int, limit: int) -> list[File]:
     return ledger.rows(
         File,
-        """SELECT n, folder, name, source_type, day, size, modified_ns, moved_to, error, skill NOT NULL FROM files
-           WHERE read_at IS NULL AND n > ? AND (source_type = 'intake' OR day BETWEEN ? AND ?) ORDER BY n LIMIT ?""",
+        """SELECT n, folder, name, source_type, day, size, modified_ns, moved_to, error, skill NOT NULL, first_day
+           FROM files WHERE read_at IS NULL AND n > ? AND (source_type = 'intake' OR day BETWEEN ? AND ?)
+           ORDER BY n LIMIT ?""",
         after,
         *(days or ("", "~")),
         limit,
@@ -120,7 +154,8 @@ def count_waiting(ledger: Ledger) -> int:
 
 
 def put_outcomes(ledger: Ledger, outcomes: Iterable[Outcome]) -> None:
-    ledger.many("UPDATE files SET read_at = ?, skill = ?, skipped = ?, error = ?, moved_to = ? WHERE n = ?", outcomes)
+    sql = "UPDATE files SET read_at = ?, skill = ?, skipped = ?, error = ?, fault = ?, moved_to = ? WHERE n = ?"
+    ledger.many(sql, outcomes)
 
 
 def count_files(ledger: Ledger, source_type: str) -> int:

@@ -2,6 +2,8 @@
 ALTER TABLE signals ADD COLUMN withdrawn_at TEXT;
 CREATE INDEX signals_by_file ON signals (file);
 CREATE INDEX signals_withdrawn ON signals (n) WHERE withdrawn_at IS NOT NULL;
+ALTER TABLE files ADD COLUMN fault TEXT;
+ALTER TABLE files ADD COLUMN first_day TEXT;
 CREATE INDEX files_by_name ON files (name, day);
 CREATE INDEX files_by_stamp ON files (modified_ns, size);
 ALTER TABLE decisions ADD COLUMN spared INTEGER DEFAULT 0;

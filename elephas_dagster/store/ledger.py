@@ -41,10 +41,15 @@ def _connect(uri: str) -> sqlite3.Connection:
     return connection
 
 
+def read_only_uri(path: Path) -> str:
+    """Give the address of a database on a disk that cannot be written."""
+    # SQLite would have to create the log's index, unless it is told that nobody writes.
+    return f"{path.as_uri()}?{'mode=ro' if Path(f'{path}-wal').exists() else 'immutable=1'}"
+
+
 def _without_writing(path: Path) -> sqlite3.Connection:
     """Open a ledger on a disk that cannot be written. One of an older format is copied, to be lifted there."""
-    # SQLite would have to create the log's index, unless it is told that nobody writes.
-    connection = _connect(f"{path.as_uri()}?{'mode=ro' if Path(f'{path}-wal').exists() else 'immutable=1'}")
+    connection = _connect(read_only_uri(path))
     if connection.execute("PRAGMA user_version").fetchone()[0] > len(MIGRATIONS):
         return connection
     with closing(connection):

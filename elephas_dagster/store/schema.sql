@@ -8,7 +8,7 @@ CREATE TABLE folders (
 ) WITHOUT ROWID;
 CREATE TABLE files (
     n INTEGER PRIMARY KEY, folder TEXT, name TEXT, source_type TEXT, day TEXT, size INTEGER, modified_ns INTEGER,
-    read_at TEXT, skill TEXT, skipped TEXT, error TEXT, moved_to TEXT
+    read_at TEXT, skill TEXT, skipped TEXT, error TEXT, moved_to TEXT, fault TEXT, first_day TEXT
 );
 CREATE UNIQUE INDEX files_in_place ON files (folder, name) WHERE moved_to IS NULL;
 CREATE INDEX files_by_name ON files (name, day);

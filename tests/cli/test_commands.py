@@ -7,6 +7,7 @@ from memory import Memory, link, person
 from typer.testing import CliRunner
 
 from elephas_dagster.cli import application
+from elephas_dagster.store.lock import write_lock
 
 
 @pytest.fixture(scope="module")
@@ -58,3 +59,14 @@ cli.application(["status"])(["status", "--root", {str(filled.root.path)!r}], sta
 sys.exit(" ".join({{"dagster", "pandas", "pyarrow", "real_ladybug", "numpy"}} & set(sys.modules)) or 0)"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_queued_decision_prints_a_command_that_takes_it_back(memory):
+    memory.configure(recall={"model": None})
+    memory.run()
+    with write_lock(memory.root, "a pass"):
+        printed = CliRunner().invoke(application(), ["remember", "I own a canoe", "--topic", "boat"]).output
+        undo = printed.partition("To take it back: elephas ")[2].split()
+        assert printed.startswith("Queued") and CliRunner().invoke(application(), undo).exit_code == 0
+    memory.settle()
+    assert memory.claims() == []

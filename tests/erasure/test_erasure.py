@@ -315,3 +315,13 @@ def test_restoring_keeps_the_others_of_a_deleted_intake_file_once(memory, backed
     assert column(memory, "SELECT id FROM signals ORDER BY id") == signals
     api.erase(memory.root, "Tom Reed", confirm=True)
     assert holders(memory, "tom reed") == []
+
+
+def test_a_phone_number_goes_with_its_brackets_and_the_preview_shows_only_what_names_the_erased(memory):
+    memory.see(WILMA, person("Ada Quill"))
+    say(memory, "call (503) 555-0142", "or +1 (503) 555-0142", "her line (503 555 0142)")
+    memory.run()
+    shown = api.erase(memory.root, "wilma@oakhurst.example", confirm=True).texts
+    assert said(memory) == ["call [erased]", "or [erased]", "her line ([erased])"]
+    assert [it.before for it in shown if "0142" not in it.before] == [WILMA["name"]]
+    assert "Promotions in run" in memory.root.decisions.read_text()

@@ -159,3 +159,11 @@ def test_extraction_is_measured_against_golden_facts(memory):
     ]
     found = api.measure_extraction(memory.root, corpus, memory.write("golden.json", json.dumps(golden)))
     assert (found.precision, found.recall) == (0.5, 0.25)
+
+
+@pytest.mark.parametrize("place", ["subject", "object"])
+def test_an_assertion_that_holds_a_secret_is_refused(memory, notes, place):
+    ends = {"subject": "entity:atlas", "object": "beta", place: "postgres://ada:hunter22x@host/db"}
+    with pytest.raises(api.ElephasError, match=r"holds a secret \(password\)"):
+        api.assert_fact(memory.root, predicate="configured_as", source_refs=["doc:notes.md"], **ends)
+    assert not any(b"hunter22x" in path.read_bytes() for path in memory.root.path.rglob("*") if path.is_file())

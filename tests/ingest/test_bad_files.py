@@ -157,3 +157,31 @@ def test_no_json_breaks_the_reader_or_the_pass_after_it(read, tmp_path):
         expected |= read(text, path).ids
     api.run(root)
     assert api.status(root).tables["Signal"] == len(expected) > 50
+
+
+def test_words_in_a_file_do_not_pass_for_the_cause_of_its_error(memory):
+    items = [{"name": "Ada Quill", "type": "Person"}]
+    odd = memory.write("db/ocas-elephas/intake/odd.json", {"source_skill": "look", "entities": [], "cut short": items})
+    unfinished = memory.write("db/ocas-elephas/intake/unfinished.json", JOURNAL[:-9])
+    memory.settle()
+    assert any("cut short" in it.cause for it in api.status(memory.root).unreadable if "odd" in it.path)
+    assert (odd.exists(), unfinished.exists()) == (False, True)
+
+
+def test_only_items_that_are_left_out_count_as_skipped(memory):
+    item = {"name": "Ada Quill", "type": "Person"}
+    memory.write("journals/look/2026-06-01/r.json", {"entities": [item | {"confidence": "purple"}], "is kept": [item]})
+    assert memory.settle().counters["items_skipped"] == 1
+    assert len(api.status(memory.root).skipped) == 2
+
+
+def test_a_file_that_could_not_be_opened_is_left_and_read_once_it_can_be(memory, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError(13, "Permission denied")
+
+    path = memory.write("db/ocas-elephas/intake/a.json", JOURNAL)
+    with monkeypatch.context() as patch:
+        patch.setattr(reader, "open", refuse, raising=False)
+        memory.settle()
+    assert path.exists()
+    assert (memory.settle().counters["intake_consumed"], path.exists()) == (1, False)

@@ -1,5 +1,6 @@
 """Evidence counts once, however its journal is moved, copied or corrected."""
 
+import os
 import shutil
 
 import pytest
@@ -113,3 +114,49 @@ def test_a_journal_that_is_broken_or_decided_on_takes_nothing_back(memory):
     memory.write(OLD, job("Fernhill Mills", run_id="r1"))
     memory.settle()
     assert api.current(memory.root).total == 2
+
+
+def test_a_folder_that_is_copied_with_its_times_is_no_witness(memory):
+    memory.write(OLD, RUMOUR)
+    memory.settle()
+    shutil.copytree(memory.root.journals / "ocas-weave", memory.root.journals / "archive")
+    memory.settle()
+    assert (evidence(memory), memory.names()) == ([("ocas-weave", OLD)], [])
+    shutil.rmtree(memory.root.journals / "ocas-weave")
+    memory.settle()
+    assert evidence(memory) == [("ocas-weave", "journals/archive/2026-06-01/r1.json")]
+
+
+@pytest.mark.parametrize("copies", [["archive"], ["weave-old"], ["archive", "weave-old"]])
+@pytest.mark.parametrize("is_read_first", [True, False])
+def test_a_copy_counts_once_when_the_others_are_deleted(memory, copies, is_read_first):
+    journals = memory.root.journals
+    os.utime(memory.write(OLD, RUMOUR), (1_780_000_000, 1_780_000_000))
+    if is_read_first:
+        memory.settle()
+    for name in copies:
+        shutil.copytree(journals / "ocas-weave", journals / name, copy_function=shutil.copy)
+    memory.settle()
+    for name in ("ocas-weave", *copies[1:]):
+        shutil.rmtree(journals / name)
+    for _ in range(2):
+        memory.settle()
+        assert (sum(it.counts for it in api.why(memory.root, "Ada Quill").signals), memory.names()) == (1, [])
+        kept = journals / copies[0] / "2026-06-01/r1.json"
+        kept.write_text(kept.read_text() + "\n")
+
+
+@pytest.mark.parametrize("stated", [{}, {"run_id": "r1"}])
+@pytest.mark.parametrize("folders", [["archive"], ["2026-06-09"], ["archive", "attic"]])
+def test_a_journal_can_be_corrected_after_its_day_folder_was_renamed(memory, stated, folders):
+    folder = memory.write(OLD, job("Wrong Corp", **stated)).parent
+    memory.settle()
+    for name in folders:
+        folder = folder.rename(folder.with_name(name))
+        memory.settle()
+    memory.write(folder / "r1.json", job("Right Labs", **stated))
+    memory.settle()
+    assert [(it.object, it.valid_from[:7]) for it in api.current(memory.root).items] in (
+        [("Right Labs", "2026-06")],
+        [("Right Labs", "2026-05")],  # in a zone east of UTC
+    )

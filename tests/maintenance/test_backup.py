@@ -235,3 +235,17 @@ def test_a_restore_in_a_copy_of_a_root_goes_back_too(memory, tmp_path):
     copy = api.Root(shutil.copytree(memory.root.path, tmp_path.with_name(f"{tmp_path.name}-copy")))
     api.restore(copy, made.path, replace=True)
     assert [it.text for it in api.list_claims(copy).items] == ["I own a kayak"]
+
+
+def test_a_read_only_root_is_backed_up_elsewhere_and_left_as_it_is(memory, monkeypatch, tmp_path):
+    memory.see(person("Ada Quill"))
+    memory.run()
+    before = {path: path.stat().st_mtime_ns for path in memory.root.path.rglob("*")}
+    with monkeypatch.context() as patch:
+        # Permissions do not bind the superuser, so the system's answer is given here.
+        patch.setattr(os, "access", lambda *_: False)
+        api.backup(memory.root, tmp_path / "safe" / "all.tar.gz")
+    assert {path: path.stat().st_mtime_ns for path in memory.root.path.rglob("*")} == before
+    assert os.listdir(tmp_path / "safe") == ["all.tar.gz"]
+    api.restore((other := Memory(tmp_path / "other")).root, tmp_path / "safe" / "all.tar.gz")
+    assert other.people() == ["Ada Quill"]

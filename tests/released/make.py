@@ -48,7 +48,15 @@ write(
 )
 api.extract(root, "message_in", "My dose is 2.5 mg. I love jazz.", role="user", occurred_at="2026-06-02")
 api.extract(root, "message_in", "I live in Dundee.", "counsellor", role="user", occurred_at="2026-06-03")
+api.extract(
+    root,
+    "message_in",
+    "My wifi password is Zebra991x. I like password Lemur552x.",
+    role="user",
+    meta={"password": "Heron314x"},
+)
 api.run(root)
+api.remember(root, "My bank password is Otter77x", "bank")
 (root.journals / "ocas-weave/2026-06-01/ended.json").unlink()
 (root.journals / "old/2026-06-01").mkdir(parents=True)
 (root.journals / "ocas-weave/2026-06-01/rumour.json").rename(root.journals / "old/2026-06-01/rumour.json")
@@ -61,6 +69,8 @@ api.erase(root, "wilma@oak.example", confirm=True)
 api.consolidate(root, api.Depth.DEEP)
 with write_lock(root, "a pass"):
     api.remember(root, "I am allergic to shellfish", "allergy")
+    api.remember(root, "My mail password is Bison808x", "mail")
+api.extract(root, "tool_result", "DB_PASSWORD=Gecko246x", role="tool")
 api.backup(root, root.path / "backup.tar.gz")
 write("published.json", {hit.node.id: [hit.node.name, hit.node.record_time] for hit in api.query(root).nodes})
 with tarfile.open(Path(__file__).with_name("format_1.tar.gz"), "w:gz") as tar:

@@ -1,6 +1,7 @@
 """A root and a backup that the released version wrote open whole."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -37,7 +38,9 @@ def test_all_that_was_stored_is_there_under_todays_rules(released, memory, sourc
         memory = released
     memory.deep()
 
-    kept = {key: [name, time] for key, (name, time) in published.items() if name != "Dundee"}
+    kept = {
+        key: [name, time] for key, (name, time) in published.items() if name not in ("Dundee", "password Lemur552x")
+    }
     assert {key: [(it := memory.node(key)).name, it.record_time] for key in kept} == kept
     assert memory.people() == ["Ada Quill", "Ben Ortiz", "Owner"]
     assert (memory.names("organization"), memory.names("place")) == (["Fernhill", "Oxbow"], ["Elm Spa", "Lisbon"])
@@ -45,7 +48,12 @@ def test_all_that_was_stored_is_there_under_todays_rules(released, memory, sourc
     assert memory.links(past=True) == [("Ben Ortiz", "works_at", "Oxbow")]
     assert memory.node("benny@home.example").name == "Ben Ortiz"
     assert [it.object for it in api.current(memory.root, "Atlas").items] == ["beta"]
-    assert memory.claims() == ["I am allergic to shellfish", "My editor is Helix"]
+    assert memory.claims() == [
+        "I am allergic to shellfish",
+        "My bank password is [masked]",
+        "My editor is Helix",
+        "My mail password is [masked]",
+    ]
     assert api.recall(memory.root, "2.5").results[0].text.startswith("My dose is 2.5 mg")
     assert "Dundee" in repr(api.recall(memory.root, "Where do I live?", anima_id="counsellor"))
     assert "Dundee" not in str(memory.rows("MATCH (n:Signal) RETURN n.payload"))
@@ -57,7 +65,7 @@ def test_all_that_was_stored_is_there_under_todays_rules(released, memory, sourc
     memory.root.ledger.unlink()
     memory.run()
     assert ("Ada Quill", "lives_in", "Porto") in memory.links() and "Wilma Oakhurst" not in memory.people()
-    assert len(memory.claims()) == 2
+    assert len(memory.claims()) == 4
 
 
 def test_a_lifted_ledger_has_the_tables_of_a_new_one(released, memory):
@@ -69,3 +77,17 @@ def test_a_released_root_that_is_read_only_is_read_as_it_is(released, monkeypatc
     before = released.root.ledger.read_bytes()
     monkeypatch.setattr(paths.os, "access", lambda *_: False)
     assert "Ada Quill" in released.names() and released.root.ledger.read_bytes() == before
+
+
+def secrets_in(memory):
+    pattern = re.compile(rb"zebra991x|lemur552x|heron314x|otter77x|bison808x|gecko246x")
+    files = [path for path in memory.root.home.rglob("*") if path.is_file()]
+    return {(path.name, found) for path in files for found in pattern.findall(path.read_bytes().lower())}
+
+
+def test_the_upgrade_masks_the_secrets_in_events_and_claims_and_says_so(released):
+    assert len({secret for _, secret in secrets_in(released)}) == 6
+    notices = released.run().notices
+    assert secrets_in(released) == set()
+    assert any("passwords in 4 of the events and claims" in notice for notice in notices)
+    assert "My wifi password is [masked]" in repr(api.recall(released.root, "wifi password"))

@@ -132,3 +132,23 @@ def test_ordinary_text_does_not_pay_for_importing_the_library():
     )
     done = subprocess.run([sys.executable, "-c", script], input="\n".join(ORDINARY), capture_output=True, text=True)
     assert done.stdout == "False\n"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K={}\n",
+        '\x1b[34;1m"password"\x1b[0m\x1b[1;39m: \x1b[0m\x1b[0;32m"{}"\x1b[0m',
+        "\x1b[1mpassword\x1b(B\x1b[m: \x1b[32m{}\x1b[0m",
+        r'"DB_\u001b[31mPASSWORD\u001b[0m={}"',
+        "postgres://ada:\x1b[31m{}\x1b[0m@host/db",
+    ],
+)
+@pytest.mark.parametrize("secret", ["swordfish99", "sword\x1b[31mfish\x1b[0m99"])
+def test_colours_hide_no_secret_and_the_rest_keeps_them(form, secret):
+    assert secrets.masked(form.format(secret)) == form.format(MASK)
+
+
+def test_colours_hide_no_field_name_and_make_no_secret():
+    assert list(secrets.masked_json({"\x1b[1mpassword\x1b[0m": "swordfish"}).values()) == [MASK]
+    assert secrets.kinds_in("password: \x1b[31mrequired\x1b[0m") == []

@@ -1,6 +1,7 @@
 """Who saw something, when and how surely: what an observation takes from the objects around it."""
 
 from datetime import tzinfo
+from enum import StrEnum
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,9 +22,6 @@ from elephas_dagster.ingest.journals.fields import (
 )
 from elephas_dagster.model.ontology import LOW, MED, Json
 
-UNREAD_TIME = "a time that cannot be read (the item is kept)"
-UNREAD_CONFIDENCE = "a confidence that cannot be read (the item is kept)"
-FUTURE_TIME = "a time in the future (the item is kept, as of when it was written)"
 _JOURNAL_TYPES = ("Observation", "Action", "Research")
 # What an item may say of its own sighting.
 SIGHTING = frozenset((*spellings.OWN_SEEN_AT, *spellings.OWN_SKILL, "provenance", "signal_id"))
@@ -34,6 +32,14 @@ FIELDS = frozenset(
         *(*spellings.HEADERS, "role", "confidence", "user_relevance"),
     )
 )
+
+
+class Doubt(StrEnum):
+    """What can be amiss with an item that is kept all the same. These are listed beside the reasons for skipping."""
+
+    UNREAD_TIME = "a time that cannot be read (the item is kept)"
+    UNREAD_CONFIDENCE = "a confidence that cannot be read (the item is kept)"
+    FUTURE_TIME = "a time in the future (the item is kept, as of when it was written)"
 
 
 class Envelope(Struct, frozen=True, gc=False):
@@ -48,7 +54,7 @@ class Envelope(Struct, frozen=True, gc=False):
     journal_type: str = "Observation"
     confidence: int | None = None
     relevance: str = "unknown"
-    doubt: str | None = None  # what was stated but not understood
+    doubt: Doubt | None = None  # what was stated but not understood
 
     def within(self, block: Json, zone: tzinfo, *, wraps: bool = False, rated: bool = True) -> "Envelope":
         """This envelope, with whatever a journal, a container or a signal's wrapper states."""
@@ -65,7 +71,7 @@ class Envelope(Struct, frozen=True, gc=False):
         if seen_at := first_time(fields, times, zone):
             stated.update(seen_at=seen_at, day=clock.local_day(seen_at, zone), dated=True)
         elif is_stated(first_value(fields, times)):
-            stated["doubt"] = UNREAD_TIME
+            stated["doubt"] = Doubt.UNREAD_TIME
         if run_id := _id(fields, spellings.RUN):
             stated.update(run_id=run_id, origin=run_id)
         elif signal_id := _id(fields, spellings.SIGNAL_ID if wraps else spellings.SIGNAL_ID[:1]):
@@ -76,7 +82,7 @@ class Envelope(Struct, frozen=True, gc=False):
             stated["counts"] = False
         if rated and "confidence" in fields and is_stated(fields["confidence"]):
             confidence = tier(fields["confidence"])
-            stated |= {"confidence": confidence} if confidence else {"doubt": UNREAD_CONFIDENCE}
+            stated |= {"confidence": confidence} if confidence else {"doubt": Doubt.UNREAD_CONFIDENCE}
         if "user_relevance" in fields:
             stated["relevance"] = self.relevance_of(fields)
         return replace(self, **stated) if stated else self

@@ -8,16 +8,17 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from elephas_dagster.common import clock, json_logs, lenient_json
+from elephas_dagster.common.lenient_json import UnreadableError
 from elephas_dagster.common.paths import SKILL
-from elephas_dagster.ingest.journals.envelope import FUTURE_TIME, Envelope
+from elephas_dagster.ingest.journals.envelope import Doubt, Envelope
 from elephas_dagster.ingest.journals.fields import skill_name
 from elephas_dagster.ingest.journals.finder import Finder
 from elephas_dagster.ingest.journals.signal_maker import SignalMaker
 from elephas_dagster.model.ontology import Json, Predicate, Signal
+from elephas_dagster.store.files import Fault
 
 MAX_BYTES = 32 << 20
 MAX_LOG_BYTES = 256 << 20
-CLOSED = "cannot be opened"
 _DAY = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)", re.ASCII)
 
 
@@ -28,11 +29,12 @@ class Source(NamedTuple):
     modified_ns: int
     moved_to: str | None = None
     read_before: bool = False
+    first_day: str | None = None  # the day that its path gave before it was moved
 
     @property
     def day(self) -> str | None:
-        """The day in the path."""
-        return day_in(self.path)
+        """Find the day in the path, or in the one that the file was moved from."""
+        return self.first_day or day_in(self.path)
 
     @property
     def is_log(self) -> bool:
@@ -62,6 +64,7 @@ class Reading(NamedTuple):
     error: str | None = None  # why the file, or a line of a log, is unreadable
     runs: Collection[str] = ()  # those that it tells of, each as `Source.run_of` gives it
     leans_on_path: bool = False  # whether the same file in another place would give its signals other ids
+    fault: Fault | None = None  # the kind of error, if time may mend it
 
 
 def day_in(path: str) -> str | None:
@@ -79,7 +82,7 @@ def read_file(root: str, source: Source, zone: tzinfo, registry: Mapping[str, Pr
     except FileNotFoundError:
         return Reading(source.skill, [], {}, {})
     except OSError as error:
-        return Reading(source.skill, [], {}, {}, f"{CLOSED}: {error.strerror}")
+        return Reading(source.skill, [], {}, {}, f"cannot be opened: {error.strerror}", fault=Fault.CLOSED)
     return read(data, source, zone, registry)
 
 
@@ -89,14 +92,14 @@ def not_after(reading: Reading, source: Source, zone: tzinfo, now: str) -> Readi
         if clock.is_ahead(signal.seen_at, now):
             written = min(clock.of_file(source.modified_ns), now)
             reading.signals[place] = signal._replace(seen_at=written, day=clock.local_day(written, zone))
-            reading.skipped[FUTURE_TIME] = reading.skipped.get(FUTURE_TIME, 0) + 1
+            reading.skipped[Doubt.FUTURE_TIME] = reading.skipped.get(Doubt.FUTURE_TIME, 0) + 1
     return reading
 
 
 def read(data: bytes, source: Source, zone: tzinfo, registry: Mapping[str, Predicate]) -> Reading:
     maker = SignalMaker(zone, registry, source.source_type, source.path)
     finder, outer, is_intake = Finder(zone, maker.skipped), _envelope(source, zone), source.source_type == "intake"
-    errors: list[str] = []
+    errors: list[UnreadableError] = []
     first: Json = {}
     silent: list[Envelope] = []  # of the documents that observe nothing
     try:
@@ -110,27 +113,28 @@ def read(data: bytes, source: Source, zone: tzinfo, registry: Mapping[str, Predi
                 silent.append(outer.within(document, zone))
             # Our own Action Journals are not input, wherever they lie.
             maker.add(found if is_intake else [seen for seen in found if seen.envelope.skill != SKILL])
-    except lenient_json.UnreadableError as cause:
-        errors.insert(0, str(cause))
+    except UnreadableError as cause:
+        errors.insert(0, cause)
     signals = list(maker.signals.values())
     if is_intake and not signals and not errors:
-        errors.append(next(iter(maker.skipped), "no signal in the file"))
-    error = f"{errors[0]} (and {len(errors) - 1:,} more)" if len(errors) > 1 else errors[0] if errors else None
+        errors.append(UnreadableError(next(iter(maker.skipped), "no signal in the file")))
+    error = f"{errors[0]} (and {len(errors) - 1:,} more)" if len(errors) > 1 else str(errors[0]) if errors else None
+    fault = Fault.CUT_SHORT if errors and errors[0].is_cut_short else None
     skill = signals[0].skill if signals else outer.within(first, zone).skill
     told: list[Signal | Envelope] = [*signals, *silent] if source.read_before else []
     runs = {run for it in told if (run := source.run_of(it.run_id, it.seen_at, it.day))}
-    return Reading(skill, signals, maker.records, dict(maker.skipped), error, runs, maker.leans_on_path)
+    return Reading(skill, signals, maker.records, dict(maker.skipped), error, runs, maker.leans_on_path, fault)
 
 
 def _flattened(values: Iterable[Any]) -> Iterator[Any]:
     waiting = [iter(values)]
     while waiting:
         if len(waiting) > lenient_json.MAX_DEPTH:
-            raise lenient_json.UnreadableError(lenient_json.TOO_DEEP)
+            raise UnreadableError(lenient_json.TOO_DEEP)
         for value in map(lenient_json.embedded, waiting[-1]):
             if type(value) is list:
                 if len(value) > lenient_json.MAX_ITEMS:
-                    raise lenient_json.UnreadableError(lenient_json.TOO_MANY)
+                    raise UnreadableError(lenient_json.TOO_MANY)
                 waiting.append(iter(value))
                 break
             yield value
@@ -141,7 +145,7 @@ def _flattened(values: Iterable[Any]) -> Iterator[Any]:
 def _envelope(source: Source, zone: tzinfo) -> Envelope:
     folder, _, name = source.path.rpartition("/")
     skill, counts = source.skill, name.lower() != "challenger.json"
-    if dated := _dated(folder, zone) or _dated(name, zone):
+    if dated := _dated(source.first_day or folder, zone) or _dated(name, zone):
         return Envelope(skill, *dated, counts)
     written = clock.stamp(datetime.fromtimestamp(source.modified_ns // 10**9, UTC))
     return Envelope(skill, written, clock.local_day(written, zone), counts)

@@ -11,7 +11,7 @@ from elephas_dagster.common.text import digest, fold
 from elephas_dagster.ingest.journals import relationships, spellings
 from elephas_dagster.ingest.journals.ends import Listed
 from elephas_dagster.ingest.journals.entities import record
-from elephas_dagster.ingest.journals.envelope import FIELDS, SIGHTING, UNREAD_CONFIDENCE, UNREAD_TIME
+from elephas_dagster.ingest.journals.envelope import FIELDS, SIGHTING, Doubt
 from elephas_dagster.ingest.journals.fields import SkipError, first_text, first_value, is_stated, text, tier
 from elephas_dagster.ingest.journals.finder import Observation
 from elephas_dagster.ingest.journals.relationships import Link
@@ -85,7 +85,7 @@ class SignalMaker:
             return record({"name": intent, "type": "Action"}, self.zone)
         entity = record(seen.item, self.zone)
         if entity.type == "Event" and not entity.event_time and is_stated(first_value(seen.item, spellings.EVENT_TIME)):
-            self.skipped[UNREAD_TIME] += 1
+            self.skipped[Doubt.UNREAD_TIME] += 1
         return entity
 
     def _type_by_links(self, entities: dict[Observation, Record], stated: list[tuple[Observation, Link]]) -> None:
@@ -121,7 +121,7 @@ class SignalMaker:
             else:
                 mentions[OBJECT] = self._mention(link.target, types.object, link)
         if link.misdated:
-            self.skipped[UNREAD_TIME] += 1
+            self.skipped[Doubt.UNREAD_TIME] += 1
         subject = subject or self._keep(mentions[SUBJECT])
         other = self._keep(mentions[OBJECT]) if OBJECT in mentions else other
         self._emit(seen, subject, sum(mentions), link, other, literal)
@@ -156,7 +156,7 @@ class SignalMaker:
         envelope, item = seen.envelope, seen.item
         confidence = tier(item["confidence"]) if "confidence" in item else None
         if not confidence and "confidence" in item and is_stated(item["confidence"]):
-            self.skipped[UNREAD_CONFIDENCE] += 1
+            self.skipped[Doubt.UNREAD_CONFIDENCE] += 1
         elif envelope.doubt:
             self.skipped[envelope.doubt] += 1
         confidence, relevance = confidence or envelope.usual_confidence, envelope.relevance_of(item)

@@ -1,9 +1,9 @@
 """The console's pages."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from elephas_dagster import api, config
@@ -13,7 +13,8 @@ from elephas_dagster.browse.selections import Lesson
 from elephas_dagster.common import clock
 from elephas_dagster.model.conversation import ClaimStatus, Lens
 from elephas_dagster.server.console import drawing
-from elephas_dagster.server.site import Offset, Visiting
+from elephas_dagster.server.fields import Offset, Question
+from elephas_dagster.server.site import Visiting
 
 router = APIRouter(include_in_schema=False)
 SIZE = 20
@@ -35,9 +36,7 @@ def overview(visit: Visiting, files: Offset = 0) -> HTMLResponse:
 
 
 @router.get("/search")
-def search(
-    visit: Visiting, q: Annotated[str, Query(max_length=1000)] = "", type: str = "", at: Offset = 0
-) -> HTMLResponse:
+def search(visit: Visiting, q: Question = "", type: str = "", at: Offset = 0) -> HTMLResponse:
     q = q.strip()
     answer = api.query(visit.root, q, type or None, include_candidates=bool(q), limit=SIZE, offset=at)
     recalled = api.recall(visit.root, q, limit=SHORT, diagnostics=True) if q and not at and not type else None

@@ -9,10 +9,18 @@ from elephas_dagster import api
 from elephas_dagster.facts.promotions import Tier
 from elephas_dagster.model.conversation import ClaimStatus, EventType, Lens
 from elephas_dagster.pipeline.deciding import Outcome
-
-Name = Annotated[str, Field(min_length=1, max_length=1000)]
-Text = Annotated[str, Field(max_length=20_000)]
-Time = Annotated[str, Field(max_length=80, examples=["2026-03-17T10:00:00-07:00"])]
+from elephas_dagster.server.fields import (
+    Budget,
+    Label,
+    Name,
+    Question,
+    References,
+    Results,
+    Text,
+    Time,
+    Topic,
+    Variants,
+)
 
 
 class Body(BaseModel):
@@ -20,10 +28,10 @@ class Body(BaseModel):
 
 
 class Recall(Body):
-    query: Text = ""
+    query: Question = ""
     anima_id: Name | None = None
-    limit: Annotated[int, Field(ge=1, le=100)] = 10
-    query_variants: Annotated[list[Text], Field(max_length=10)] = []
+    limit: Results = 10
+    query_variants: Variants = ()
     topic: Name | None = None
     status: ClaimStatus | None = None
     mode: Literal["search", "inventory"] = "search"
@@ -34,10 +42,10 @@ class Recall(Body):
 class Extract(Body):
     event_type: EventType
     content: str
-    anima_id: Name | None = None
-    session_id: Name | None = None
-    role: Name | None = None
-    author: Name | None = None
+    anima_id: Label | None = None
+    session_id: Label | None = None
+    role: Label | None = None
+    author: Label | None = None
     occurred_at: Time | None = None
     meta: dict[str, Any] | None = None
     importance_score: Annotated[float, Field(ge=0, le=1)] | None = None
@@ -45,8 +53,8 @@ class Extract(Body):
 
 class Inject(Body):
     anima_id: Name | None = None
-    query: Text | None = None
-    budget_tokens: Annotated[int, Field(ge=1, le=1_000_000)] = 4000
+    query: str | None = None
+    budget_tokens: Budget = 4000
 
 
 class Decision(Body):
@@ -61,11 +69,11 @@ class Assertion(Decision):
     subject: Name
     predicate: Name
     object: Text
-    source_refs: list[Name] = Field(max_length=20, description="Such as `signal:ID`, or `doc:FILE` under the root.")
+    source_refs: References = Field(description="Such as `signal:ID`, or `doc:FILE` under the root.")
     valid_from: Time | None = None
     valid_until: Time | None = None
     confidence: Tier | None = None
-    supersedes: Annotated[list[Name], Field(max_length=100)] = []
+    supersedes: References = ()
     anima_id: Name | None = None
 
 
@@ -75,7 +83,7 @@ class Invalidation(Reasoned):
 
 
 class Claim(Decision):
-    topic: Name
+    topic: Topic
     text: Text
     lens: Lens | None = None
     anima_id: Name | None = None

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, make_dataclass
 from functools import wraps
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 import msgspec
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Response
 from fastapi.security import HTTPBearer
 
 from elephas_dagster import api
@@ -21,12 +21,11 @@ from elephas_dagster.pipeline.deciding import Outcome
 from elephas_dagster.pipeline.status import Status
 from elephas_dagster.retrieval.packs import ContextPack
 from elephas_dagster.retrieval.results import Recalled
+from elephas_dagster.server.fields import Limit, Name, Offset, Text, Time
 from elephas_dagster.server.http import bodies
-from elephas_dagster.server.http.bodies import Name, Time
-from elephas_dagster.server.site import Offset, Visiting
+from elephas_dagster.server.site import Visiting
 
 F = TypeVar("F", bound=Callable[..., Any])
-Limit = Annotated[int, Query(ge=1, le=1000)]
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def status(visit: Visiting) -> Status:
 @_route("GET", "/query")
 def query(
     visit: Visiting,
-    text: Annotated[str, Query(max_length=1000)] = "",
+    text: Text = "",
     type: Name | None = None,
     include_candidates: bool = False,
     as_of: Time | None = None,

@@ -8,15 +8,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from elephas_dagster import api
-from elephas_dagster.browse.traversal import DEEPEST
 from elephas_dagster.facts.promotions import Tier
 from elephas_dagster.model.conversation import Lens
 from elephas_dagster.pipeline.background_writer import BackgroundWriter, Pass
 from elephas_dagster.pipeline.deciding import Outcome
 from elephas_dagster.pipeline.gauges import Stats
-from elephas_dagster.server.mcp.reading_tools import Anima, Limit, Reading, Text, Time, need
+from elephas_dagster.server.fields import Depth, Limit, References, Text, Time, Topic, Wait
+from elephas_dagster.server.mcp.reading_tools import Anima, Reading, need
 
-LONGEST_WAIT_MS = 30_000
 QUEUED = "Queued: a pass is running, and this takes effect when it ends. Do not send it again."
 _SOURCES = "Each is kind:ref, such as doc:notes.md#L3, signal:ID, memory:FACT_ID or episodic:EVENT_ID."
 
@@ -43,11 +42,11 @@ class Changing:
         subject: Annotated[Text | None, Field(description="A name. Prefix a new one: person:, place:, …")] = None,
         predicate: Annotated[Text | None, Field(description="Such as lives_in, works_at or status.")] = None,
         object: Annotated[Text | None, Field(description="A name or a value.")] = None,
-        sources: Annotated[tuple[Text, ...], Field(max_length=20, description=_SOURCES)] = (),
-        valid_from: Time = None,
-        valid_until: Time = None,
+        sources: Annotated[References, Field(description=_SOURCES)] = (),
+        valid_from: Time | None = None,
+        valid_until: Time | None = None,
         confidence: Tier | None = None,
-        supersedes: Annotated[tuple[Text, ...], Field(max_length=20, description="Ids of facts to replace.")] = (),
+        supersedes: Annotated[References, Field(description="Ids of facts to replace.")] = (),
         fact_id: Text | None = None,
         reason: Text = "",
     ) -> Outcome:
@@ -72,7 +71,7 @@ class Changing:
     def change_claim(
         self,
         action: Literal["remember", "correct", "forget", "dispute"],
-        topic: Annotated[Text, Field(description="A short label such as diet, or the id of one claim.")],
+        topic: Annotated[Topic, Field(description="A short label such as diet, or the id of one claim.")],
         text: Annotated[Text | None, Field(description="The claim, as one sentence that stands alone.")] = None,
         lens: Annotated[
             Lens | None,
@@ -116,9 +115,9 @@ class Changing:
             Literal["immediate", "scheduled", "deep"],
             Field(description="immediate promotes what is sure, scheduled also what is likely, deep also infers."),
         ] = "immediate",
-        wait_ms: Annotated[int, Field(ge=0, le=LONGEST_WAIT_MS)] = 10_000,
+        wait_ms: Wait = 10_000,
         text: Text = "",
-        depth: Annotated[int, Field(ge=1, le=DEEPEST)] = 2,
+        depth: Depth = 2,
         relationship: Text | None = None,
         limit: Limit | None = None,
     ) -> object:

@@ -7,14 +7,11 @@ from pydantic import Field
 
 from elephas_dagster import api
 from elephas_dagster.browse.query import FACTS_EACH
-from elephas_dagster.browse.traversal import DEEPEST
+from elephas_dagster.common import limits
 from elephas_dagster.lookup.views import Page
 from elephas_dagster.model.conversation import Lens
+from elephas_dagster.server.fields import Budget, Limit, Offset, Question, Results, Text, Time, Variants
 
-Text = Annotated[str, Field(max_length=20_000)]
-Time = Annotated[str | None, Field(max_length=100, description="An ISO 8601 date or time.")]
-Limit = Annotated[int, Field(ge=1, le=200)]
-Offset = Annotated[int, Field(ge=0, le=10**9)]
 Visible = Literal["active", "disputed", "superseded"]
 Anima = Annotated[Text | None, Field(description="Whose conversations and claims. Leave it out for your own.")]
 
@@ -38,13 +35,13 @@ class Reading:
 
     def recall(
         self,
-        query: Annotated[Text, Field(description="A question in plain words.")] = "",
-        limit: Limit = 5,
-        query_variants: Annotated[tuple[Text, ...], Field(max_length=8, description="Other wordings of it.")] = (),
+        query: Annotated[Question, Field(description="A question in plain words.")] = "",
+        limit: Results = 5,
+        query_variants: Annotated[Variants, Field(description="Other wordings of it.")] = (),
         topic: Annotated[Text | None, Field(description="Only claims on this topic.")] = None,
         status: Visible | None = None,
         mode: Annotated[Literal["search", "inventory"], Field(description="inventory lists the topics.")] = "search",
-        as_of: Time = None,
+        as_of: Time | None = None,
         diagnostics: Annotated[bool, Field(description="Explain the match or the miss.")] = False,
         anima_id: Anima = None,
     ) -> object:
@@ -67,8 +64,8 @@ class Reading:
 
     def inject(
         self,
-        query: Annotated[Text | None, Field(description="What the task is about, if known.")] = None,
-        budget_tokens: Annotated[int, Field(ge=1, le=20_000)] = 1500,
+        query: Annotated[str | None, Field(description="What the task is about, if known.")] = None,
+        budget_tokens: Budget = 1500,
         anima_id: Anima = None,
     ) -> object:
         """Get the memories most worth having in mind, as cited text within a budget. Use it when a task begins."""
@@ -81,10 +78,10 @@ class Reading:
         type: Annotated[
             Text | None, Field(description="Such as person, organization, place, event, relationship or inference.")
         ] = None,
-        depth: Annotated[int, Field(ge=0, le=DEEPEST, description="Above 0, traverse this many steps.")] = 0,
+        depth: Annotated[int, Field(ge=0, le=limits.DEPTH.most, description="Above 0, traverse this many steps.")] = 0,
         relationship: Annotated[Text | None, Field(description="Traverse only this type, such as knows.")] = None,
         include_candidates: Annotated[bool, Field(description="Also find what is not yet confirmed.")] = False,
-        as_of: Time = None,
+        as_of: Time | None = None,
         limit: Annotated[Limit | None, Field(description="By default 5 matches, or 30 steps.")] = None,
         offset: Offset = 0,
     ) -> object:
@@ -109,8 +106,8 @@ class Reading:
         subject: Text | None = None,
         predicate: Annotated[Text | None, Field(description="Such as lives_in, works_at or status.")] = None,
         view: Literal["current", "timeline", "stale"] = "current",
-        as_of: Time = None,
-        known_at: Time = None,
+        as_of: Time | None = None,
+        known_at: Time | None = None,
         limit: Limit = 20,
         offset: Offset = 0,
     ) -> object:
