@@ -92,7 +92,7 @@ def _publish(root: Root, description: str) -> Report:
 
 
 def outside(root: Root, place: Place) -> Path:
-    """Among our own files or the journals, a copy would be read as input, cleared away or copied again."""
+    """Refuse a place among our own files or the journals, where a copy would be read, cleared or copied again."""
     path = Path(place).expanduser().resolve()
     for folder in (root.home, root.journals):
         if path.is_relative_to(folder.resolve()):

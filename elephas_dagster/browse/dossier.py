@@ -95,7 +95,7 @@ def _shelved(reader: Reader, node: str, shelf: Shelf, limit: int, offset: int) -
 
 
 def diary(reader: Reader, limit: int = 10, offset: int = 0) -> Page[Entry]:
-    """The passes, the newest first, each with a few of its new nodes and inferences."""
+    """List the passes, the newest first, each with a few of its new nodes and inferences."""
 
     def few(run: RunView, lesson: Lesson, counter: str, most: int) -> list[str]:
         return selections.added(reader.ledger, lesson, run.started_at, min(most, run.counters.get(counter, 0)))
@@ -113,7 +113,7 @@ def diary(reader: Reader, limit: int = 10, offset: int = 0) -> Page[Entry]:
 
 
 def learned(reader: Reader, run_id: str, lesson: Lesson = "nodes", limit: int = 50, offset: int = 0) -> Entry:
-    """What one run added of one kind, and that still stands. For `merges`, the nodes that took records in."""
+    """List what one run added of one kind that still stands. For `merges`, the nodes that took records in."""
     if not (row := selections.run_by_id(reader.ledger, run_id)):
         raise NotFoundError(f"There is no run {run_id}. `elephas journal` shows them.")
     run, (ids, total) = run_view(row), selections.all_added(reader.ledger, lesson, row.started_at, limit, offset)

@@ -117,7 +117,7 @@ def _hits(reader: Reader, ids: Sequence[str], when: FactFilter, facts_each: int)
 
 
 def cypher(reader: Reader, statement: str) -> list[dict[str, Any]]:
-    """The rows of one statement that only reads."""
+    """Run one statement that only reads, and return its rows."""
     from elephas_dagster.graph.cypher import read
 
     columns, rows = read(reader.root.chronicle, statement)

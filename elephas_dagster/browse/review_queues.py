@@ -68,7 +68,7 @@ def candidates_to_review(
 def conflicts_to_review(
     reader: Reader, queued: Sequence[Decision], limit: int = 10, offset: int = 0
 ) -> Queue[list[FactView]]:
-    """Each is a fact in conflict, followed by its rivals."""
+    """List the facts in conflict, each followed by its rivals."""
     kinds = {it.target: type(it) for it in _under_way(reader, queued)}
     found = list_candidates(reader, "conflict", None, limit + MOST_RIVALS * len(kinds), offset)
     groups = [[it.fact, *_rivals(reader, it.fact)] for it in found.items if it.fact]

@@ -52,7 +52,7 @@ def ties(ledger: Ledger, ids: Collection[str], now: str) -> list[tuple[str, str]
 
 
 def passes(ledger: Ledger, limit: int, offset: int) -> tuple[list[RunRow], int]:
-    """The newest first, without the runs that only made a decision or only published."""
+    """List the runs, the newest first, without those that only made a decision or only published."""
     source = """runs WHERE command LIKE 'elephas.consolidate.%' AND EXISTS (
                     SELECT 1 FROM json_each(counters) WHERE key IN (SELECT value FROM json_each(?1))
                 )
@@ -67,7 +67,7 @@ def run_by_id(ledger: Ledger, run: str) -> RunRow | None:
 
 
 def added(ledger: Ledger, lesson: Lesson, at: str, limit: int, offset: int = 0) -> list[str]:
-    """Of what the run that began `at` added, that which still stands."""
+    """List what the run that began `at` added, and that still stands."""
     return ledger.column(f"{_ADDED[lesson]} LIMIT ? OFFSET ?", at, limit, offset)
 
 

@@ -47,7 +47,7 @@ COMMANDS = {
 
 
 def application(commands: Collection[str] = COMMANDS) -> typer.Typer:
-    """With these commands, and whatever shares their modules. With none, it can only list them all."""
+    """Build the application with these commands, and whatever shares their modules. With none, it only lists all."""
     app = common.group("Long-term memory for an AI agent: journals in, a graph of traceable facts out.")
 
     @app.callback(invoke_without_command=True)
@@ -72,7 +72,7 @@ def application(commands: Collection[str] = COMMANDS) -> typer.Typer:
 
 
 def _called(arguments: list[str]) -> list[str]:
-    """The first word that names a command, and is neither the root nor after a request for the main help."""
+    """Find the first word that names a command, and is neither the root nor after a request for the main help."""
     words = pairwise(["", *takewhile("--help".__ne__, arguments)])
     return [word for before, word in words if word in COMMANDS and before != "--root"][:1]
 

@@ -88,7 +88,7 @@ def command(
 
 
 def plain(value: object) -> str:
-    """Users' text must not reach the terminal as control codes."""
+    """Replace control codes, which must not reach the terminal from users' text."""
     return "" if value is None else str(value).translate(_CONTROLS)
 
 
@@ -98,7 +98,7 @@ def say(*lines: object) -> None:
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], empty: str | None = None) -> None:
-    """Aligned columns. Nothing is cut or wrapped, so that an id can always be copied."""
+    """Print aligned columns. Nothing is cut or wrapped, so that an id can always be copied."""
     from rich.cells import cell_len
 
     cells = [[plain(value).replace("\n", " ") for value in row] for row in rows]
@@ -135,7 +135,7 @@ def minute(time: str | None) -> str:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """On a terminal only, and on stderr, so that stdout holds nothing but the result."""
+    """Show progress on stderr if that is a terminal, so that stdout holds nothing but the result."""
     if not sys.stderr.isatty():
         yield lambda stage, done, total: None
         return

@@ -25,7 +25,7 @@ QuietOption = Annotated[bool, typer.Option("--quiet", help="Print no sign-in lin
 
 
 def writes_to_system_log() -> bool:
-    """Whether systemd keeps what is printed. A sign-in link must not go there."""
+    """Tell whether systemd keeps what is printed. A sign-in link must not go there."""
     # A terminal may inherit the variable, so it is compared with the real output.
     if not (stream := os.environ.get("JOURNAL_STREAM")):
         return False

@@ -25,7 +25,7 @@ def now() -> str:
 
 
 def is_ahead(time: str, now: str) -> bool:
-    """Whether a time is further in the future than two sound clocks differ."""
+    """Tell whether a time is further in the future than two sound clocks differ."""
     return time > now and days_between(now, time) * 24 * 60 > SKEW_MINUTES
 
 
@@ -54,7 +54,7 @@ def local_minute(time: str, zone: tzinfo) -> str:
 
 
 def machine_zone() -> str:
-    """The name of this machine's zone, or UTC if it has none by name."""
+    """Find the name of this machine's zone, or UTC if it has none by name."""
     from tzlocal import get_localzone_name
 
     try:
@@ -64,7 +64,7 @@ def machine_zone() -> str:
 
 
 def parse(value: object, zone: tzinfo) -> str | None:
-    """Any spelling of a time, or None when it is not one or could be read two ways."""
+    """Read any spelling of a time. Return None if it is not one, or could be read two ways."""
     if isinstance(value, str):
         return _parsed(value.strip(), zone) if len(value) <= _LONGEST else None
     is_number = isinstance(value, int | float) and abs(value) < 1e19
@@ -72,7 +72,7 @@ def parse(value: object, zone: tzinfo) -> str | None:
 
 
 def require(value: str | datetime, zone: tzinfo) -> str:
-    """A time that a user typed."""
+    """Read a time that a user typed, or refuse it."""
     if time := parse(value, zone):
         return time
     raise ElephasError(f"{value!r} is not a time. Write it as 2026-03-17 or 2026-03-17T10:00:00-07:00.")

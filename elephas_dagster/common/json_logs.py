@@ -14,7 +14,7 @@ _LINE = re.compile(rb"[^\n]*+\n?")
 
 
 def entries(data: bytes, errors: list[UnreadableError]) -> Iterator[Any]:
-    """Each JSON value in a log. The cause of each bad entry is added to `errors`."""
+    """Read each JSON value in a log. The cause of each bad entry is added to `errors`."""
     if not json.detect_encoding(data).startswith("utf-8"):
         data = decoded(data).encode()
     start, number = 0, 1
@@ -31,7 +31,7 @@ def entries(data: bytes, errors: list[UnreadableError]) -> Iterator[Any]:
 
 
 def _whole_lines(entry: bytes, first: int, errors: list[UnreadableError]) -> Iterator[Any]:
-    """The lines of a bad entry that are whole by themselves, unless they are parts of one cut short."""
+    """Read the lines of a bad entry that are whole by themselves, unless they are parts of one cut short."""
     for number, line in enumerate(_LINE.finditer(entry), first):
         try:
             yield from _values(line[0], number)

@@ -44,7 +44,7 @@ class UnreadableError(ValueError):
 
 
 def documents(data: bytes, first_line: int = 1) -> list[Any]:
-    """Each JSON value in `data`."""
+    """Read each JSON value in `data`."""
     try:
         found = msgspec.json.decode(data)
     except (ValueError, RecursionError):
@@ -73,7 +73,7 @@ def _could_go_on(data: bytes, encoding: str) -> bool:
 
 
 def embedded(value: Any) -> Any:
-    """The object or list that a string holds as JSON. Any other value is returned as it is."""
+    """Decode the object or list that a string holds as JSON. Any other value is returned as it is."""
     if type(value) is str and value.lstrip().startswith(("{", "[", "```")):
         try:
             found = documents(value.encode())

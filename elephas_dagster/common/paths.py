@@ -43,7 +43,7 @@ class Root:
 
     @property
     def is_read_only(self) -> bool:
-        """Whether it holds a ledger that this process may read but not change, as on a mounted snapshot."""
+        """Tell whether it holds a ledger that this process may read but not change, as on a mounted snapshot."""
         return self.ledger.exists() and not (os.access(self.home, os.W_OK) and os.access(self.ledger, os.W_OK))
 
     def create(self) -> list[Path]:
@@ -56,7 +56,7 @@ class Root:
 
 
 def private(path: str, flags: int) -> int:
-    """An opener for files that only their owner may read."""
+    """Open a file that only its owner may read. This is an opener for `open`."""
     return os.open(path, flags, 0o600)
 
 
@@ -96,7 +96,7 @@ def append_lines(path: Path, lines: bytes) -> int:
 
 
 def free_name(folder: Path, name: str, taken: Container[Path] = ()) -> Path:
-    """A path in `folder` that no file has: `name`, or that with a number before its endings."""
+    """Find a path in `folder` that no file has: `name`, or that with a number before its endings."""
     stem, dot, endings = name.partition(".")
     path, number = folder / name, 1
     while path in taken or os.path.lexists(path):
@@ -110,7 +110,7 @@ SKILL = "ocas-elephas"
 
 @contextmanager
 def new_file(path: Path) -> Iterator[IO[bytes]]:
-    """A private file that gets its name once it is whole, and never takes the place of another."""
+    """Open a private file that gets its name once it is whole, and never takes the place of another."""
     if os.path.lexists(path):
         raise ElephasError(f"{path} exists, and is not overwritten. Choose another place.")
     try:

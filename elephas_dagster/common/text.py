@@ -11,7 +11,7 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9
 
 
 def fold(text: str) -> str:
-    """Without case, accents or extra spaces. Marks that tell letters apart, as in kana, stay."""
+    """Remove case, accents and extra spaces. Marks that tell letters apart, as in kana, stay."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
         text = text.casefold().translate(_PLAIN)

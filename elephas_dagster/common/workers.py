@@ -43,7 +43,7 @@ class Worker:
             self._process.__exit__(None, None, None)
 
     def call(self, function: Callable[..., R], *arguments: Any, seconds: float | None = None) -> R:
-        """The function's result, or what it raised. TimeoutError if that takes longer than `seconds`."""
+        """Call the function in the worker. Raise what it raises, or TimeoutError after `seconds`."""
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
         try:
@@ -62,7 +62,7 @@ class Worker:
 
 
 def in_parallel(function: Callable[[A], R], batches: Sequence[A]) -> Iterator[R]:
-    """`map`, on several cores when there are batches enough to pay for starting them."""
+    """Map a function over batches, on several cores when there are enough to pay for starting them."""
     count = min(os.cpu_count() or 1, MOST_WORKERS, len(batches) // 2)
     if count < 2:
         yield from map(function, batches)

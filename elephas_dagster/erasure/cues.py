@@ -39,7 +39,7 @@ class Hit(NamedTuple):
 
     @property
     def before(self) -> list[str]:
-        """The last words before it in its clause, or the name of its field if it stands alone."""
+        """Return the last words before the hit in its clause, or the name of its field if it stands alone."""
         clause = _CLAUSE_END.split(_TITLE.sub("Title ", self._lead))[-1]
         return RUN.findall(self.field if self.written == self.text.strip() else clause)[-_CONTEXT_WORDS:]
 
@@ -49,7 +49,7 @@ class Hit(NamedTuple):
 
     @property
     def context(self) -> str:
-        """Empty for a word that has none, and so could mean anything."""
+        """Describe the words around the hit. This is empty if there are none, so that it could mean anything."""
         before, after = self.before, self.after
         return " ".join([*before, f"<{self.written}>", *after]) if before or after else ""
 
@@ -59,7 +59,7 @@ class Hit(NamedTuple):
 
     @property
     def is_certain(self) -> bool:
-        """Whether its reach alone says that it goes."""
+        """Tell whether its reach alone says that it goes."""
         written = self.written
         match self.reach:
             case Reach.FULL | Reach.RARE:
@@ -79,7 +79,7 @@ class Hit(NamedTuple):
 
     @property
     def has_capital(self) -> bool:
-        """True in a script that has no case."""
+        """Tell whether the hit has a capital, which it always does in a script that has no case."""
         return not self.written[0].islower()
 
     @property
@@ -88,7 +88,7 @@ class Hit(NamedTuple):
 
     @property
     def opens_another_name(self) -> bool:
-        """As in May Chen, or Baker Street."""
+        """Tell whether the hit opens another name, as in May Chen or Baker Street."""
         following = _ANOTHER_NAME.match(self.text, self.end)
         return bool(following and following[1].istitle() and following[1].lower() not in CALENDAR)
 
@@ -100,7 +100,7 @@ class Hit(NamedTuple):
         return bool(day_before or day_after) and (len(found) == 1 or "," in self.written)
 
     def reads_as_a_name(self, *, is_word: bool) -> bool:
-        """Whether English grammar suggests a name. One that `is_word` needs more than its capital."""
+        """Tell whether English grammar suggests a name. One that `is_word` needs more than its capital."""
         if self.is_date or self.opens_another_name:
             return False
         previous, following = "".join(self.before[-1:]), "".join(self.after[:1])

@@ -11,7 +11,7 @@ _FIELD = re.compile(r'"(md_str|text|message|user_message|description)": ("(?:[^"
 
 
 def drop_previews(home: Path, redact: Callable[[str], str]) -> None:
-    """A preview may hold a name cut short, so all of them go. Messages are redacted."""
+    """Empty all previews, since one may hold a name cut short, and redact the messages."""
 
     def field(found: re.Match[str]) -> str:
         text = json.loads(found[2])

@@ -35,7 +35,7 @@ def redact_value(stones: Tombstones, value: Any, field: str = "", spared: Collec
 
 
 def redact_log(stones: Tombstones, value: Any, field: str = "") -> Any:
-    """In our own records, what is said of the erased goes along with its name and its ids."""
+    """Redact one of our own records. What is said of the erased goes along with its name and its ids."""
     if isinstance(value, list | tuple):
         return [redact_log(stones, inner, field) for inner in value]
     if not isinstance(value, dict):
@@ -57,7 +57,7 @@ def redact_json(stones: Tombstones, text: str, spared: Collection[str] = (), *, 
 
 
 def differences(before: Any, after: Any) -> Iterator[tuple[str, str | None]]:
-    """Each text in a value, or in the JSON that it holds, that a redaction changed or dropped."""
+    """List each text in a value, or in the JSON that it holds, that a redaction changed or dropped."""
     if before == after:
         return
     if isinstance(before, str) and isinstance(after, str) and before.startswith(("{", "[")):

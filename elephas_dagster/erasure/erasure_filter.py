@@ -19,13 +19,13 @@ _decode = msgspec.json.Decoder(Record).decode
 
 
 def name_marks(traits: Traits) -> set[str]:
-    """An event is known by its title and time together."""
+    """Make the keys by which a record's names are recognised. An event's include its time."""
     time = "" if traits.type == "Person" else " ".join(sorted(traits.times))
     return {f"{traits.type} {name_key(name)} {time}" for name in traits.names}
 
 
 def _is_only_theirs(stones: Tombstones, name: str, reaches: tuple[Reach, ...] = _PERSONAL) -> bool:
-    """Whether a name is the erased one's with at most titles and initials, and so not a relative's."""
+    """Tell whether a name is the erased one's with at most titles and initials, and so not a relative's."""
     hits = [hit for hit in stones.hits(name) if hit.reach in reaches]
     if not hits:
         return False
@@ -80,7 +80,7 @@ class Sieve:
         )
 
     def sift(self, signal: Signal) -> Signal | None:
-        """None if it is of something erased, else with any mention of that taken out."""
+        """Take the erased out of a signal, or return None if it is about something erased."""
         stones, predicate = self.stones, signal.predicate
         if signal.subject in self.erased or signal.object in self.erased or stones.covers(signal.id):
             return None
@@ -97,7 +97,7 @@ class Sieve:
 
 
 def sift_event(stones: Tombstones, event: Event, config: Config) -> Event | None:
-    """None if its author was erased, and else with any mention of the erased taken out."""
+    """Take the erased out of an event, or return None if its author was erased."""
     if not stones:
         return event
     author_id, _ = author_record(event.author, config.owner.name).stored()

@@ -34,7 +34,7 @@ class Form(NamedTuple):
 
 
 def of_label(text: str, kind: str = "") -> Form:
-    """For an identifier, or the name of anything but a person."""
+    """Make the form of an identifier, or of the name of anything but a person."""
     key = squeezed(text)
     if len(pieces(text)) > 1 or key.isdigit() or vocabulary.is_rare(key):
         return Form(text, Reach.LABEL)
@@ -42,7 +42,7 @@ def of_label(text: str, kind: str = "") -> Form:
 
 
 def parts_of(name: str) -> list[str]:
-    """A person's given names and surnames, without titles."""
+    """List a person's given names and surnames, without titles."""
     normal = names.normal(name)
     # The normal form of a name without spaces is in an order of its own.
     if not normal or names.parts(normal).unspaced:
@@ -53,12 +53,12 @@ def parts_of(name: str) -> list[str]:
 
 
 def spellings(name: str) -> set[str]:
-    """Müller is also written Mueller."""
+    """List the spellings of a name, such as Müller and Mueller."""
     return {name, name.lower().translate(_UMLAUTS)} if name.lower() != name.lower().translate(_UMLAUTS) else {name}
 
 
 def of_full_name(name: str) -> Iterator[Form]:
-    """As it is written, without its middle names, and with the surname first."""
+    """List the forms of a full name: as it is written, without its middle names, and with the surname first."""
     parts = parts_of(name)
     if len(parts) == 1:
         yield _distinctive(parts[0], Reach.FULL) if is_distinctive(parts[0]) else Form(parts[0], Reach.COMMON)
@@ -73,7 +73,7 @@ def of_full_name(name: str) -> Iterator[Form]:
 
 
 def of_part(part: str) -> Form:
-    """For a given name or a surname that nobody else is known to have."""
+    """Make the form of a given name or a surname that nobody else is known to have."""
     is_telling = len(part) >= SHORTEST_RARE and is_distinctive(part)
     return _distinctive(part, Reach.RARE) if is_telling else Form(part, Reach.PART)
 

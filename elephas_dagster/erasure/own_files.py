@@ -23,7 +23,7 @@ Lines = list[tuple[str, str]]  # each line of a file, before and after
 
 
 def edits(root: Root, stones: Tombstones) -> dict[Path, Lines]:
-    """The files of ours that mention the erased, in their text or their name."""
+    """Find the files of ours that mention the erased, in their text or their name."""
     paths = [root.decisions, root.home / "ingestion_log.jsonl"]
     paths += [path for folder in (root.intake, root.queue, root.own_journals) for path in sorted(folder.rglob("*"))]
     found = {}
@@ -37,7 +37,7 @@ def edits(root: Root, stones: Tombstones) -> dict[Path, Lines]:
 
 
 def consumed(root: Root, paths: Iterable[Path]) -> set[str]:
-    """Those whose signals are all in the ledger, so that they can go whole. As paths from the root."""
+    """List the files whose signals are all in the ledger, so that they can go whole, as paths from the root."""
     return {str(path.relative_to(root.path)) for path in paths if path.parent == root.processed}
 
 
@@ -57,7 +57,7 @@ def apply(root: Root, stones: Tombstones, found: Mapping[Path, Lines], deleted: 
 
 
 def registered(root: Root) -> list[str]:
-    """The paths of backups and exports, as they are stored."""
+    """List the paths of backups and exports, as they are stored."""
     register = copies.register(root)
     return list(json_logs.entries(register.read_bytes(), [])) if register.exists() else []
 
@@ -71,7 +71,7 @@ def mask_names(stones: Tombstones, paths: Iterable[Path]) -> None:
 
 
 def on_disk(root: Root, stones: Tombstones, batches: list[list[File]]) -> list[list[File]]:
-    """Journals under their own paths, where the ledger has a mask. Intake files bear their masks as names."""
+    """Give journals their own paths, where the ledger has a mask. Intake files bear their masks as names."""
     if not stones:
         return batches
     unmask = removal.unmasker(root.path, stones)
@@ -110,7 +110,7 @@ def _write(path: Path, lines: Lines) -> None:
 
 
 def _redacted(stones: Tombstones, path: Path, *, is_log: bool = False) -> Lines:
-    """Empty if nothing in the file changes."""
+    """List a file's lines before and after redaction, or none if nothing changes."""
     content = path.read_bytes()
     try:
         text = content.decode(json.detect_encoding(content), errors="surrogateescape")
@@ -131,7 +131,7 @@ def _lines(stones: Tombstones, text: str, is_log: bool) -> Iterator[tuple[str, s
 
 
 def _adoption_copy(folder: Path, stones: Tombstones) -> None:
-    """A graph file cannot be edited, so one that may hold the erased gives way to its rows without them."""
+    """Replace a graph file that may hold the erased with its rows without them, since it cannot be edited."""
     rows = folder / ROWS
     if rows.exists():
         tables = msgspec.json.decode(rows.read_bytes())

@@ -96,7 +96,7 @@ def _add_names(run: Run, target: Target, record: Record) -> None:
 
 
 def _add_parts(run: Run, target: Target) -> None:
-    """A given name or a surname stays wherever it may mean another who is known."""
+    """Add the given names and surnames. Each stays wherever it may mean another who is known."""
     whole = Tombstones([tombstone("", "", (), [form for form in target.forms if len(pieces(form.text)) > 1])])
     others = list(_other_names(run, target)) if target.parts else []
     for part in target.parts:
@@ -120,7 +120,7 @@ def _words(text: str) -> set[str]:
 
 
 def _other_names(run: Run, target: Target) -> Iterator[tuple[str | None, str, str, str]]:
-    """The cluster, type, text and letters of each name that another person, organization or place goes by."""
+    """List the cluster, type, text and letters of each name of another person, organization or place."""
     if target.cluster.id != OWNER:
         yield None, "Person", run.config.owner.name, squeezed(run.config.owner.name)
     homes, excluded = clusters.of_candidates(run.ledger, None), {target.cluster.id, *target.going}
@@ -133,7 +133,7 @@ def _other_names(run: Run, target: Target) -> Iterator[tuple[str | None, str, st
 
 
 def _own_texts(run: Run, target: Target) -> Iterator[str]:
-    """Our decisions on it, and the names of the runs and files that told of it."""
+    """List our decisions on the target, and the names of the runs and files that told of it."""
     for decision in decisions.naming(run.ledger, [*target.members, *target.evidence]):
         yield from (decision.description, decision.reason)
     for signal, file in signals.sourced(run.ledger, target.evidence):

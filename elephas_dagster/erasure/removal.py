@@ -46,7 +46,7 @@ def add_tombstone(root: Root, stone: Tombstone) -> None:
 
 
 def salt(root: Root, ledger: Ledger) -> str:
-    """One for all, so that each word is hashed once however many erasures there are. A preview has the same one."""
+    """Return the salt that all erasures and previews share, so that each word is hashed only once."""
     return next((stone.salt for stone in tombstones(root)), digest(ledger.get("ledger_id")))
 
 
@@ -61,7 +61,7 @@ def with_masked_animas(config: Config, mask: Callable[[str], str]) -> Config:
 
 
 def bearers(ledger: Ledger) -> Bearers:
-    """Finds the people and organizations whose records hold a text."""
+    """Make a function that finds the people and organizations whose records hold a text."""
 
     def holding(text: str) -> list[tuple[str, Record]]:
         rows = ledger.execute("SELECT id, body FROM records WHERE body LIKE ?", f"%{text}%")
@@ -72,7 +72,7 @@ def bearers(ledger: Ledger) -> Bearers:
 
 
 def unmasker(base: Path, stones: Tombstones) -> Callable[[str], str]:
-    """A function from a path as it is stored, under `base`, to the path that it has on the disk."""
+    """Make a function from a path as it is stored, under `base`, to the path that it has on the disk."""
 
     @cache
     def masked_in(folder: Path) -> dict[str, str]:
@@ -97,7 +97,7 @@ def every_signal(ledger: Ledger) -> Iterator[Signal]:
 
 
 def touching(ledger: Ledger, candidates: Collection[str]) -> list[str]:
-    """The signals that have one of the candidates at either end, under each id that they go by."""
+    """List the signals that have one of the candidates at either end, under each id that they go by."""
     sql = f"SELECT id FROM signals WHERE {among('subject', candidates)} OR {among('object', candidates)}"
     return ledger.column(sql, candidates)
 
@@ -117,13 +117,13 @@ def signals_in(ledger: Ledger, paths: Collection[str]) -> list[str]:
 
 
 def claim_texts(ledger: Ledger, signals: Collection[str]) -> dict[str, str]:
-    """The words of the claims that rest on these signals, by id."""
+    """Find the words of the claims that rest on these signals, by id."""
     ids = list(map(fact_id, signals))
     return dict(ledger.execute(f"SELECT id, text FROM claims WHERE {among('id', ids)}", ids))
 
 
 def decisions_only_about(ledger: Ledger, ids: Collection[str]) -> dict[str, str]:
-    """The descriptions of the decisions that have no subject but these candidates and signals, by id."""
+    """Describe the decisions that have no subject but these candidates and signals, by id."""
     left = f"SELECT 1 FROM json_each(body, '$.subjects') AS it WHERE NOT {among('it.value', ids)}"
     sql = f"""SELECT id, json_extract(body, '$.description') FROM decisions
               WHERE json_array_length(body, '$.subjects') AND NOT EXISTS ({left})"""
@@ -131,7 +131,7 @@ def decisions_only_about(ledger: Ledger, ids: Collection[str]) -> dict[str, str]
 
 
 def changed_cells(ledger: Ledger, stones: Tombstones) -> Iterator[Cell]:
-    """Each stored text that names the erased, apart from signals, records and events."""
+    """Find each stored text that names the erased, apart from signals, records and events."""
 
     def redact(column: str, text: str) -> str:
         if column == "predicate" and text in PREDICATES:
@@ -162,7 +162,7 @@ def rewrite(
 
 
 def remove(ledger: Ledger, signals: Collection[str], candidates: Collection[str]) -> None:
-    """The signals, and then whatever is left without one."""
+    """Delete signals, and then whatever is left without one."""
     ledger.delete("signals", "id", signals)
     ledger.delete("set_back", "signal", signals)
     named = "SELECT subject FROM signals UNION SELECT object FROM signals WHERE object IS NOT NULL"
@@ -192,7 +192,7 @@ def remove(ledger: Ledger, signals: Collection[str], candidates: Collection[str]
 
 
 def compact(ledger: Ledger) -> None:
-    """Deleted rows stay in free pages and in the log until both are written anew."""
+    """Write the ledger and its log anew, since deleted rows stay in both until then."""
     ledger.execute("VACUUM")
     if ledger.value("PRAGMA wal_checkpoint(TRUNCATE)"):
         raise ElephasError(

@@ -47,7 +47,7 @@ def is_unfinished(root: Root, ledger: Ledger) -> bool:
 
 
 def _due(root: Root) -> int:
-    """The number of scrubs called for. A tombstone of the first format gets a second, as its first left file names."""
+    """Count the scrubs called for. A tombstone of the first format gets a second, as its first left file names."""
     return sum(2 if stone.phrases else 1 for stone in removal.tombstones(root))
 
 
@@ -78,7 +78,7 @@ def survey(run: Run, stones: Tombstones) -> Edits:
 
 
 def _changed_events(run: Run, stones: Tombstones) -> Iterator[tuple[Event, Event | None]]:
-    """What the erased said goes, and what others said is redacted."""
+    """List the events that change. What the erased said goes, and what others said is redacted."""
     # There will be an owner again, whose words stay.
     owner_until = stones.erased_at(OWNER)
     for event in events.between(run.ledger, 0, events.newest(run.ledger)):
@@ -90,7 +90,7 @@ def _changed_events(run: Run, stones: Tombstones) -> Iterator[tuple[Event, Event
 
 
 def texts(run: Run, edits: Edits) -> list[TextChange]:
-    """Each text that the edits change, once for each place where it stands."""
+    """List each text that the edits change, once for each place where it stands."""
     found = [
         TextChange(where, before, after)
         for where, old, new in _places(run, edits)
@@ -125,7 +125,7 @@ def _places(run: Run, edits: Edits) -> Iterator[tuple[str, object, object]]:
 
 
 def scrub(run: Run) -> Change:
-    """The stages must derive everything anew after this, and then `finish`."""
+    """Take the erased out of the ledger and our files. The stages must then derive everything anew, and `finish`."""
     root, ledger, stones = run.root, run.ledger, removal.load(run.root, run.ledger)
     run.config = removal.with_masked_animas(run.config, stones.mask)
     with ledger.transaction():
@@ -150,7 +150,7 @@ def scrub(run: Run) -> Change:
 
 
 def _rewrite_events(ledger: Ledger, edits: Edits) -> None:
-    """The stages then make memories and vectors anew."""
+    """Redact and drop events. The stages then make memories and vectors anew."""
     redacted = [kept for _, kept in edits.events if kept]
     for event in redacted:
         events.rewrite(ledger, events.terms_of(event), event)

@@ -49,7 +49,7 @@ def pieces(text: str) -> list[Piece]:
 
 
 def squeezed(text: str) -> str:
-    """Only the letters and digits, folded."""
+    """Keep only the letters and digits of a text, folded."""
     return "".join(RUN.findall(fold(text)))
 
 
@@ -65,12 +65,12 @@ def _plain(escape: re.Match[str]) -> str:
 
 
 def unescaped(text: str) -> str:
-    """With the escapes of URLs, JSON and HTML read."""
+    """Decode the escapes of URLs, JSON and HTML."""
     return _ESCAPE.sub(_plain, text) if "%" in text or "\\" in text or "&" in text else text
 
 
 def origins(text: str) -> Iterator[int]:
-    """Where in `text` each character of its unescaped form starts, and then where the last one ends."""
+    """List where in `text` each character of its unescaped form starts, and then where the last one ends."""
     done = 0
     for escape in _ESCAPE.finditer(text):
         yield from range(done, escape.start())

@@ -68,7 +68,7 @@ def tombstone(salt: str, at: str, ids: Iterable[str], forms: Iterable[Form], con
 
 
 def own_words(record: Record) -> list[str]:
-    """What a person or an organization keeps, whoever else is erased."""
+    """List the words that a person or an organization keeps, whoever else is erased."""
     return [record.name, *[value for kind, value in record.identifiers if kind == "email"]]
 
 
@@ -99,16 +99,16 @@ class Tombstones:
         return key is not None and self._holds(self._ids, key)
 
     def erased_at(self, key: str) -> str:
-        """When an id was last erased, or an empty text."""
+        """Return when an id was last erased, or an empty text."""
         return max([it.at for it in self.stones if _hash(it.salt, key) in it.ids], default="")
 
     def is_common(self, name: str) -> bool:
-        """Whether an erased name is one word, which many others bear too."""
+        """Tell whether an erased name is one word, which many others bear too."""
         word, *more = parts_of(name) or [""]
         return not more and (fold(word) in WORD_NAMES or self._reach(squeezed(word)) in (Reach.COMMON, Reach.PART))
 
     def may_be_in(self, text: str) -> bool:
-        """A quick look, which spares most text from being searched and most JSON from being decoded."""
+        """Tell quickly whether a text may name the erased, which spares most from being searched or decoded."""
         plain = unescaped(text)
         both = text if plain == text else f"{text} {plain}"
         return bool(self._forms and any(map(self._may_open, RUN.findall(both)))) or bool(
@@ -116,7 +116,7 @@ class Tombstones:
         )
 
     def hits(self, text: str, field: str = "") -> list[Hit]:
-        """Each place where the text names the erased, whoever else may have a right to the words."""
+        """Find each place where the text names the erased, whoever else may have a right to the words."""
         if not self.may_be_in(text):
             return []
         found = self._meant(text, field)
@@ -142,7 +142,7 @@ class Tombstones:
         return "".join(parts) + text[done:]
 
     def mask(self, label: str) -> str:
-        """A stand-in for an id or a file's name that names the erased. Labels that differed still differ."""
+        """Make a stand-in for an id or a file's name that names the erased. Labels that differed still differ."""
         if label.startswith(f"{ERASED}~") or not self.hits(label):
             return label
         kept = [it if it[0] == "." else f"~{it}" for it in _KEPT_BY_A_MASK.findall(label)]
@@ -152,7 +152,7 @@ class Tombstones:
         return "/".join(map(self.mask, path.split("/"))) if self.stones else path
 
     def in_known_context(self, hit: Hit, *, beside_the_name: bool) -> bool:
-        """Whether a common word stands as it did in a text where it meant the erased."""
+        """Tell whether a common word stands as it did in a text where it meant the erased."""
         return bool(self._contexts) and self._holds(self._contexts, hit.context)
 
     def _meant(self, text: str, field: str) -> list[Hit]:
@@ -177,7 +177,7 @@ class Tombstones:
                     yield Hit(text, piece.start, end, key, reach, field)
 
     def _phrase_hits(self, text: str) -> Iterator[Hit]:
-        """The first format hashed a phrase with spaces between its words, and a single word in its own case."""
+        """Find the phrases of the first format, which hashed words with spaces between, and a lone word in its case."""
         found = list(_FIRST_FORMAT_WORD.finditer(text)) if self._phrases else []
         for at, word in enumerate(found):
             for phrase in [found[at : at + count] for count in self._word_counts(word[0])]:
@@ -194,7 +194,7 @@ class Tombstones:
         return min(filter(None, [self._forms.get(_hash(salt, key)) for salt in self._salts]), default=None)
 
     def _finder(self, openings: Iterable[tuple[str, int]]) -> Callable[[str], frozenset[int]]:
-        """A function from a word to the sizes of what it may open."""
+        """Make a function from a word to the sizes of what it may open."""
         sizes: dict[str, set[int]] = {}
         for opening, size in openings:
             sizes.setdefault(opening, set()).add(size)
@@ -219,7 +219,7 @@ class Tombstones:
 
 
 def _joined(found: Sequence[Piece], length: int) -> tuple[str, int]:
-    """The first pieces run together, as far as `length` letters or a wide gap, and where they end."""
+    """Join the first pieces, as far as `length` letters or a wide gap, and say where they end."""
     key, end = "", found[0].start
     for piece in found:
         if len(key) >= length or piece.start - end > WIDEST_GAP:

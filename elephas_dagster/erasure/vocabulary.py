@@ -39,7 +39,7 @@ def _common_anywhere() -> frozenset[str]:
 
 
 def _frequencies(language: str, size: str, least: float) -> dict[str, float]:
-    """Folded words with their Zipf frequencies. Read from the list itself, which needs no tokenizer for any script."""
+    """Load folded words with their Zipf frequencies from the list itself, which needs no tokenizer."""
     from wordfreq import available_languages, cB_to_zipf, read_cBpack
 
     bands = [(cB_to_zipf(-at), band) for at, band in enumerate(read_cBpack(available_languages(size)[language]))]
@@ -47,19 +47,19 @@ def _frequencies(language: str, size: str, least: float) -> dict[str, float]:
 
 
 def _key(word: str) -> str:
-    """Without the apostrophe of O'Brien. That of a possessive stays, or it would pass for a plural."""
+    """Fold a word, without the apostrophe of O'Brien. That of a possessive stays, or it would pass for a plural."""
     return fold(word) if word.endswith("'s") else fold(word).replace("'", "")
 
 
 def is_word(key: str) -> bool:
-    """Whether it means something apart from being a name, as "will" and "marigold" do and "Sarah" does not."""
+    """Tell whether it means something apart from being a name, as "will" and "marigold" do and "Sarah" does not."""
     english = _english()
     is_short = len(key) < 3 and key.isascii()
     return is_short or key in WORD_NAMES or english.get(f"{key}s", -KNOWN) >= english.get(key, KNOWN) - PLURAL_GAP
 
 
 def is_rare(key: str) -> bool:
-    """Whether a text that has it is likely to mean the one bearer that we know."""
+    """Tell whether a text that has it is likely to mean the one bearer that we know."""
     return not is_word(key) and _english().get(key, 0) < COMMON and key not in _common_anywhere()
 
 

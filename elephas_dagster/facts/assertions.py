@@ -140,7 +140,7 @@ def assertion(
     told: Json,
     superseded: Sequence[Fact],
 ) -> Assertion:
-    """The decision that adds an assertion's signal. `told` goes into its payload."""
+    """Make the decision that adds an assertion's signal. `told` goes into its payload."""
     ends = [subject, value] if isinstance(value, End) else [subject]
     other, literal = (value.candidate, None) if isinstance(value, End) else (None, reader.redacted(value.strip()))
     if literal is not None and not 0 < len(literal) <= limits.TEXT.most:
@@ -182,14 +182,14 @@ def assertion(
 
 
 def _ended_by(reader: Reader, superseded: Sequence[Fact]) -> list[str]:
-    """The signals that these facts had put an end to. They stay ended, even if one link of the chain is undone."""
+    """List the signals that these facts had ended. They stay ended, even if one link of the chain is undone."""
     evidence = [key for fact in superseded for key in json.loads(fact.evidence)]
     made = decisions.naming(reader.ledger, evidence) if evidence else []
     return [key for it in made if isinstance(it, Assertion) for key in it.ends + it.outranks]
 
 
 def _names_a_node(reader: Reader, predicate: str, value: str) -> bool:
-    """Where a literal is allowed, a value is one unless it has a prefix such as `entity:`, or names a known node."""
+    """Tell whether a value is a node. Where a literal is allowed, that takes a prefix or a known name."""
     if lookup.bare(value) != value.strip() or (
         predicate not in OPEN_PREDICATES and reader.config.registry[predicate].object
     ):
@@ -217,7 +217,7 @@ def _refuse_overlap(
 
 
 def standing_fact(reader: Reader, key: str) -> Fact:
-    """The fact of this id, or the one that took its evidence."""
+    """Find the fact of this id, or the one that took its evidence."""
     if not (fact := facts.holding_evidence_of(reader.ledger, key)):
         raise NotFoundError(f"There is no fact {key}. `elephas fact timeline` shows the ids.")
     return fact

@@ -19,7 +19,7 @@ def fact_id(signal: str) -> str:
 def between_clusters(
     links: Iterable[Link], cluster_of: Mapping[str, str], registry: Mapping[str, Predicate]
 ) -> Iterator[Link]:
-    """The links with clusters at their ends. A symmetric one gets the same direction however it was seen."""
+    """Put clusters at the ends of links. A symmetric one gets the same direction however it was seen."""
     symmetric = {name for name, predicate in registry.items() if predicate.symmetric}
     for link in links:
         subject, other = cluster_of.get(link.subject), link.object and cluster_of.get(link.object)
@@ -43,7 +43,7 @@ class FactMaker:
         self._judged: tuple[Interval | None, int, Tally, Fact | None] = None, 0, Tally(), None
 
     def facts(self, links: Iterable[Link]) -> Iterator[Fact]:
-        """`links` has all the links of each subject in it."""
+        """Make the facts of some subjects, from all of their links."""
         slots: dict[tuple[str | None, ...], list[Moment]] = defaultdict(list)
         for link in links:
             slot: tuple[str | None, ...]
@@ -63,7 +63,7 @@ class FactMaker:
         return ruling.kind if ruling and ruling.actor != "adoption" and ruling.kind != "assert" else None
 
     def _weighed(self, interval: Interval) -> tuple[Tally, Fact | None]:
-        """Its evidence, and the fact that it continues: the first promoted of those anchored in it."""
+        """Weigh the evidence, and find the fact that it continues: the first promoted of those anchored in it."""
         if self._judged[:2] != (interval, len(interval.moments)):
             links = interval.links
             earlier = [self.old[key] for link in links if (key := fact_id(link.id)) in self.old] if self.old else ()
@@ -117,6 +117,6 @@ def _belief(fact: Fact) -> tuple[str | None, ...]:
 
 
 def retired(fact: Fact) -> Fact:
-    """A fact whose evidence now counts for another, or for none. Its row stays, so that its id can come back."""
+    """Retire a fact whose evidence now counts for another, or for none. Its row stays, so its id can come back."""
     reason = "its evidence was withdrawn, or belongs to another fact"
     return msgspec.structs.replace(fact, status="merged", reason=reason, ripens=None, believed_since=None)

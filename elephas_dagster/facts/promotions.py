@@ -39,7 +39,7 @@ class Waiting:
 def list_candidates(
     reader: Reader, status: Queue | None = None, tier: Tier | None = None, limit: int = 100, offset: int = 0
 ) -> Page[Waiting]:
-    """By tier, and then the longest waiting. By default, all that is pending or in conflict."""
+    """List candidates by tier, and then the longest waiting. By default, all that is pending or in conflict."""
     statuses = [status] if status else ["pending", "conflict"]
     ids, total = listings.waiting(reader.ledger, statuses, TIER_NUMBERS.get(tier or ""), limit, offset)
 

@@ -51,7 +51,7 @@ def facts(run: Run) -> Change:
 
 
 def _batches(run: Run) -> list[Ids]:
-    """All clusters. Reading whole tables is the quickest way, but past a size it would take too much memory."""
+    """Split the clusters into batches. Reading whole tables is quickest, but past a size takes too much memory."""
     ids = sorted(clusters.names(run.ledger, None))
     parts: list[Ids] = [set(ids[start : start + CLUSTERS_AT_ONCE]) for start in range(0, len(ids), CLUSTERS_AT_ONCE)]
     return parts if len(parts) > 1 else [None]
@@ -79,7 +79,7 @@ def _nodes(run: Run, ids: Ids, policy: Policy, ruled: Mapping[str, Decision | No
 
 
 def _subjects(run: Run, after: int, moved: frozenset[str]) -> set[str]:
-    """The clusters whose facts new links or moved candidates can change."""
+    """Find the clusters whose facts new links or moved candidates can change."""
     registry, ends = run.config.registry, set()
     for subject, predicate, other in stored.ends(run.ledger, after, moved):
         ends.add(subject)
@@ -89,7 +89,7 @@ def _subjects(run: Run, after: int, moved: frozenset[str]) -> set[str]:
 
 
 def _facts(run: Run, subjects: Ids, policy: Policy, rulings: Rulings, shown: list[Fact]) -> None:
-    """Adds the first few that are promoted to `shown`."""
+    """Judge the facts of some subjects, and add the first few that are promoted to `shown`."""
     ledger, registry, whole = run.ledger, run.config.registry, subjects is None
     candidates = None if whole else [member.candidate for member in clusters.members(ledger, subjects)]
     links = list(stored.links(ledger, candidates, [name for name, it in registry.items() if it.symmetric]))
@@ -120,7 +120,7 @@ def _facts(run: Run, subjects: Ids, policy: Policy, rulings: Rulings, shown: lis
 
 
 def _report(run: Run, nodes: list[Node], shown: list[Fact], ruled: Mapping[str, Decision | None]) -> list[Json]:
-    """Returns a preview."""
+    """Note the promotions and rejections for the run's journal, and return a preview."""
     wanted = {node.id for node in nodes if node.status in ("confirmed", "rejected")}
     known = clusters.by_id(run.ledger, wanted.union(*[(fact.subject, fact.object or "") for fact in shown]))
     promoted = [

@@ -23,5 +23,5 @@ def strength(sightings: int, last_seen: str, use: Use, now: str) -> Strength:
 
 
 def bond(use: Use, now: str) -> float:
-    """Between two things that were retrieved together: 0 for never, and towards 1 for often and lately."""
+    """Score how two things were retrieved together: 0 for never, and towards 1 for often and lately."""
     return round(strength(0, use.last, use, now).value * (1 - 0.5**use.hours), 4) if use.hours else 0

@@ -58,7 +58,7 @@ class Interval:
         return self.until is None or seen.start < self.until or (seen.is_over and seen.until == self.until)
 
     def add(self, seen: Moment) -> None:
-        """The surest word on the end counts, and of equally sure ones the last."""
+        """Add a sighting. The surest word on the end counts, and of equally sure ones the last."""
         self.moments.append(seen)
         last = self._ending
         newer = seen.until and (not last.until or (seen.link.seen_at, seen.until) > (last.link.seen_at, last.until))
@@ -69,7 +69,7 @@ class Interval:
 def timeline(
     moments: list[Moment], judge: Callable[[Interval], Verdict], decided: Callable[[list[Link]], str | None]
 ) -> list[Interval]:
-    """A value that is promoted closes the one before it. A weaker one waits, and interrupts nothing.
+    """Order values in time. One that is promoted closes the one before. A weaker one waits, and interrupts nothing.
 
     `decided` gives the kind of the decision that stands on some links.
     """
@@ -115,7 +115,7 @@ def _runs(moments: Iterable[Moment]) -> list[Interval]:
 def _without_rivals(
     moments: list[Moment], judge: Callable[[Interval], Verdict], decided: Callable[[list[Link]], str | None]
 ) -> tuple[list[Moment], list[Interval]]:
-    """Of several values for one time, only one that is surer than all the others goes on."""
+    """Drop rival values for one time, but for one that is surer than all the others."""
     kept, held = [], []
     for _, same_time in groupby(moments, key=lambda seen: seen.start):
         rivals: dict[object, list[Moment]] = defaultdict(list)

@@ -31,7 +31,7 @@ class Lint:
 
 
 def about(reader: Reader, subject: str | None, predicate: str | None = None) -> FactFilter:
-    """The facts of a subject. One that is not known has none, which is no error."""
+    """Make a filter for the facts of a subject. One that is not known has none, which is no error."""
     known = subject is not None and lookup.matching(reader, subject)
     ends = None if subject is None else [lookup.find(reader, subject, prefer=["confirmed"]).id] if known else []
     symmetric = [name for name, it in reader.config.registry.items() if it.symmetric]
@@ -50,7 +50,7 @@ def current(
     limit: int = 200,
     offset: int = 0,
 ) -> Page[FactView]:
-    """The facts that hold now, or `as_of` a time, as they are believed now or were `known_at` a time."""
+    """List the facts that hold now, or `as_of` a time, as they are believed now or were `known_at` a time."""
     reader = reader.with_sources_in(source_root)
     believed = reader.time(known_at)
     wanted = about(reader, subject, predicate)._replace(true_at=reader.time(as_of) or believed or reader.now)
@@ -68,7 +68,7 @@ def timeline(
     source_root: Path | None = None,
     limit: int = 1000,
 ) -> Page[FactView]:
-    """Every interval, with those held in conflict, from the earliest. Past the limit, the earliest are left out."""
+    """List every interval, with those in conflict, from the earliest. Past the limit, the earliest are left out."""
     reader = reader.with_sources_in(source_root)
     wanted = about(reader, subject, predicate)._replace(statuses=["confirmed", "conflict"])
     rows = fact_queries.some(reader.ledger, wanted._replace(known_at=reader.time(known_at)))
@@ -77,7 +77,7 @@ def timeline(
 
 
 def stale(reader: Reader, subject: str | None = None, *, source_root: Path | None = None) -> list[FactView]:
-    """The facts that have not ended, but whose sources changed or vanished."""
+    """List the facts that have not ended, but whose sources changed or vanished."""
     reader = reader.with_sources_in(source_root)
     return [it for it in _stale(reader, about(reader, subject)) if not has_ended(it, reader.now)]
 

@@ -56,7 +56,7 @@ def journals(run: Run) -> Change:
 
 
 def _journal_folders(root: Root, stones: Tombstones, skip: Callable[[str, int], bool]) -> Iterator[scan.Folder]:
-    """Under the paths that the ledger knows them by, which name nobody who was erased."""
+    """List the folders under the paths that the ledger knows them by, which name nobody who was erased."""
     for folder in scan.journal_folders(root, lambda path, modified_ns: skip(stones.mask_path(path), modified_ns)):
         yield folder._replace(path=stones.mask_path(folder.path), error=folder.error and stones.redact(folder.error))
 
@@ -71,7 +71,7 @@ def intake(run: Run) -> Change:
 
 
 def processed_intake(run: Run) -> None:
-    """What an earlier Elephas consumed is read again, where it lies."""
+    """Have what an earlier Elephas consumed read again, where it lies."""
     folder = scan.intake_folder(run.root, run.root.processed)
     stones = removal.load(run.root, run.ledger)
     with run.ledger.transaction():
@@ -108,7 +108,7 @@ def _change(found: list[Listed]) -> Change:
 
 
 def unlisted_journals(root: Root, ledger: Ledger, *, thorough: bool = False) -> Iterator[str]:
-    """Folders that hold news. Unless `thorough`, those that are settled and keep their time are not opened."""
+    """List the folders that hold news. Unless `thorough`, settled ones that keep their time are not opened."""
     known: Mapping[str, FolderState] = inputs.folders(ledger)
     troubled = inputs.folders_with_errors(ledger)
 

@@ -23,12 +23,12 @@ class Folder(NamedTuple):
 
     @property
     def digest(self) -> int:
-        """Changes when a file comes, goes or changes, so that one number spares a look at each."""
+        """Sum the files up in one number, which changes when any of them comes, goes or changes."""
         return int(digest(msgspec.json.encode(sorted(self.files))), 16) >> 1
 
 
 def journal_folders(root: Root, skip: Callable[[str, int], bool]) -> Iterator[Folder]:
-    """Every folder of journals, but for those that `skip` declines by their path and time of change."""
+    """List every folder of journals, but for those that `skip` declines by their path and time of change."""
     waiting, visited = ["journals"], set()
     while waiting:
         path = waiting.pop()

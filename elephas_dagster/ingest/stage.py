@@ -200,7 +200,7 @@ def _outcomes(run: Run, files: list[File], harvest: Harvest, moves: dict[Path, F
 
 
 def _destination(run: Run, file: File, result: Result, taken: Mapping[Path, File]) -> Path | None:
-    """Where an intake file goes, unless its writer may not be done with it."""
+    """Choose where an intake file goes, unless its writer may not be done with it."""
     try:
         status = os.stat(run.root.intake / file.name)
     except OSError:
@@ -227,7 +227,7 @@ def signals_due(reader: Reader) -> Iterator[str]:
 
 
 def _worth_another_try(root: Root, ledger: Ledger) -> bool:
-    """A file that can be opened by now, or one in intake whose writer has had time enough."""
+    """Tell whether a file can be opened by now, or the writer of one in intake has had time enough."""
     closed = [root.path / path for path in inputs.paths_with(ledger, Fault.CLOSED)]
     before = time.time_ns() - PATIENCE_NS
     abandoned = [root.intake / name for name, _, changed in scan.intake_folder(root).files if changed < before]

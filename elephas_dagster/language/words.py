@@ -34,7 +34,7 @@ _BETWEEN_DIGITS = r"(?<=\d)[.,:/-](?=\d)"
 # A number is one word, with its sign and the marks inside it. So is its unit, where that is a symbol.
 _WORD = re.compile(rf"[{UNSPACED}]+|{_SIGN}?(?:[^\W_{UNSPACED}]|[\u0900-\u0963]|{_BETWEEN_DIGITS})+[+#]*|[$€£¥₹%]")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
-_COMPOUND = re.compile(rf"\w+(?:{_BETWEEN_DIGITS}\w+)+")
+_COMPOUND = re.compile(rf"\b\w+(?:{_BETWEEN_DIGITS}\w+)+")
 _SPELLED_NUMBERS = frozenset("zero one two three four five six seven eight nine ten".split())
 _RUN = re.compile(rf"[{UNSPACED}]")
 # The function words of Chinese and Japanese, which would pair up with their neighbours.

@@ -58,7 +58,7 @@ class Adoption:
         signals.add(self.ledger, [(None, *signal) for signal in self.added], self.records)
 
     def _signals(self) -> None:
-        """One that is still in a journal becomes the signal read from there, under its adopted id."""
+        """Adopt the signals. One still in a journal becomes the signal read from there, under its adopted id."""
         theirs, present = {row["id"] for row in self.tables["Signal"]}, {it.id: it.subject for it in self.read}
         logged, twins = self._logged_files(), defaultdict(list)
         for it in reversed(self.read):
@@ -85,7 +85,7 @@ class Adoption:
         legacy_ids.rename_signals(self.ledger, renames)
 
     def _logged_files(self) -> set[tuple[str, ...]] | None:
-        """The journals from which the original took signals, if it kept its log."""
+        """List the journals from which the original took signals, if it kept its log."""
         log = self.run.root.home / "ingestion_log.jsonl"
         entries = json_logs.entries(log.read_bytes(), []) if log.is_file() else ()
         named = [it for it in entries if isinstance(it, dict) and isinstance(it.get("file"), str)]
@@ -151,7 +151,7 @@ class Adoption:
         return Record(_TYPES[table], item["name"])
 
     def _members(self, own: Record, seen: Counter[str]) -> list[str]:
-        """The candidates that can be this node, the fullest first. The original joined on a part of a name."""
+        """List the candidates that can be this node, the fullest first. The original joined on a part of a name."""
         region = self.run.config.identity.phone_region
         whole, members = traits_of(own, region), []
         traits = {key: traits_of(self._record(key), region) for key in seen}
@@ -251,7 +251,7 @@ class Adoption:
             yield Inference(row["id"], *told, *ends, encode({"adopted": True}), self._time(row.get("created_at")))
 
     def _own_signal(self, payload: Json, time: str, subject: str) -> Signal:
-        """For what the graph holds without a signal. It is under our own name, so it corroborates nothing."""
+        """Make a signal for what the graph holds without one. It bears our own name, so it corroborates nothing."""
         body, day, stated = encode(payload), clock.local_day(time, self.zone), tier(payload.get("confidence")) or LOW
         return new_signal(
             id=f"sig_{digest(body)}",
@@ -303,5 +303,5 @@ class Adoption:
 
 
 def _tail(path: str | None) -> tuple[str, ...]:
-    """The part of a journal's path that stays the same when the root moves."""
+    """Return the part of a journal's path that stays the same when the root moves."""
     return PurePosixPath(path or "").parts[-2:]

@@ -34,7 +34,7 @@ class Manifest(msgspec.Struct):
 
 
 def unfinished(root: Root) -> Path:
-    """Holds a checked backup from the moment that a restore is decided until all of it is in place."""
+    """Name the folder that holds a checked backup from when a restore is decided until all of it is in place."""
     return root.home / "restoring"
 
 
@@ -47,7 +47,7 @@ def _passing(root: Root) -> set[Path]:
 
 
 def lasting(root: Root) -> Iterator[Path]:
-    """In an order that needs no lock.
+    """List the files of a backup, in an order that needs no lock.
 
     A pass commits to the ledger before it moves an intake file or drops a queued decision, and writes its logs
     before the ledger says so. Thus whatever has left one of these places is in a later one.
@@ -58,7 +58,7 @@ def lasting(root: Root) -> Iterator[Path]:
 
 
 def files_in(place: Path, but: Container[Path] = ()) -> Iterator[Path]:
-    """A folder's own files come before its inner folders are listed."""
+    """List the files under a place, a folder's own before those of its inner folders."""
     if place.is_file():
         yield place
     elif place.is_dir():
@@ -83,7 +83,7 @@ def _opened(database: Path, is_read_only: bool = False) -> closing[sqlite3.Conne
 
 
 def copy_database(source: Path, target: Path, *, is_read_only: bool = False) -> None:
-    """One snapshot of the source, written in one transaction, whoever else has either open."""
+    """Copy one snapshot of the source in one transaction, whoever else has either open."""
     if not target.exists():
         os.close(private(str(target), os.O_CREAT))
     with _opened(source, is_read_only) as old, _opened(target) as new:
@@ -102,14 +102,14 @@ def fault(database: Path, *, is_read_only: bool = False) -> str | None:
 
 
 def make_folder(path: Path) -> None:
-    """With `parents=True`, only the innermost folder would be private."""
+    """Make a folder and its parents, all private. With `parents=True`, only the innermost would be."""
     if not path.is_dir():
         make_folder(path.parent)
         path.mkdir(0o700, exist_ok=True)
 
 
 def write(root: Root, path: Path, *, salvage: bool = False) -> int:
-    """Returns the number of files. To `salvage` is to keep the graph, spare/ and damaged databases as they are."""
+    """Write a backup, and count its files. To `salvage` is to keep the graph, spare/ and damaged databases too."""
     with (
         new_file(path) as file,
         tarfile.open(fileobj=file, mode="w:gz", compresslevel=1) as tar,
@@ -137,7 +137,7 @@ def write(root: Root, path: Path, *, salvage: bool = False) -> int:
 
 
 def _sources(root: Root, scratch: Path, salvage: bool) -> Iterator[tuple[Path, Path]]:
-    """Each file, and where to read it from."""
+    """List each file, and where to read it from."""
     for path in lasting(root):
         if not is_database(root, path):
             yield path, path
@@ -161,7 +161,7 @@ def _add(tar: tarfile.TarFile, name: str, content: IO[bytes], modified: float) -
 
 
 def unpack(path: Path, into: Root) -> Manifest:
-    """Refuses anything but a whole backup in a format that we know."""
+    """Unpack a backup, and refuse anything but a whole one in a format that we know."""
     try:
         with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
             manifest = _manifest(tar, path)

@@ -54,7 +54,7 @@ def installed() -> Installed:
 
 
 def pending(old: Installed) -> Upgrade | None:
-    """What would install the news, if there may be any. Asking changes nothing that is in use."""
+    """Find what would install an update, if there may be one. Asking changes nothing that is in use."""
     if old.folder:
         return _from_checkout(old, old.folder)
     if old.vcs == "git" and not _has_moved(old):
@@ -67,7 +67,7 @@ def pending(old: Installed) -> Upgrade | None:
 
 
 def _has_moved(old: Installed) -> bool:
-    """A commit that was asked for by its hash is no ref, and never moves. `^{}` gives the commit of a tag."""
+    """Tell whether a ref has moved. A commit's hash never does, and `^{}` gives the commit of a tag."""
     ref = old.revision or "HEAD"
     refs = [f"{kind}{ref}{end}" for kind in ("", "refs/heads/", "refs/tags/") for end in ("", "^{}")]
     listed = [line.split() for line in _run("git", "ls-remote", "--", old.url, *refs).splitlines()]
@@ -78,7 +78,7 @@ def _has_moved(old: Installed) -> bool:
 
 
 def _newer_wheel(folder: Path, version: Version) -> Path | None:
-    """A wheel's name holds its version, so a newer one lies beside it."""
+    """Look for a newer wheel beside the installed one, by the version in its name."""
     newer = []
     for path in folder.iterdir():
         with suppress(InvalidWheelFilename):

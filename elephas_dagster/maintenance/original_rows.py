@@ -15,7 +15,7 @@ _JSON_COLUMNS = ("aliases", "identifiers", "coordinates", "metadata")
 
 
 def loaded(text: Any) -> Any:
-    """A column that once was JSON. LadybugDB strips the quotes from bound JSON, leaving `{name: Ada}`."""
+    """Read a column that once was JSON. LadybugDB strips the quotes from bound JSON, leaving `{name: Ada}`."""
     if not isinstance(text, str) or not text.lstrip().startswith(("{", "[")):
         return text or None
     try:
@@ -54,7 +54,7 @@ def ids_in(text: Any) -> list[str]:
 
 
 def signal_document(row: Json, proposed: Json | None) -> Json:
-    """A Signal row as an intake file. `proposed` is its candidate's row, which fills in a lost name or type."""
+    """Turn a Signal row into an intake file. `proposed`, its candidate's row, fills in a lost name or type."""
     payload = loaded(row.get("payload"))
     payload = payload if isinstance(payload, dict) else {"original_payload": row.get("payload")}
     if proposed and isinstance(data := loaded(proposed.get("proposed_data")), dict):
@@ -66,7 +66,7 @@ def signal_document(row: Json, proposed: Json | None) -> Json:
 
 
 def node_item(table: str, row: Json) -> Json:
-    """A node's own columns as an observed entity. Only `name` and `type` are there if it says no more."""
+    """Turn a node's own columns into an observed entity, with only `name` and `type` if it says no more."""
     kind = str(row.get(f"{table.lower()}_type") or table)
     fields = {key: loaded(value) if key in _JSON_COLUMNS else value for key, value in row.items()}
     said = {key: value for key, value in fields.items() if value and key not in _BOOKKEEPING}

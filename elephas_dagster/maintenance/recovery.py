@@ -67,7 +67,7 @@ def _signals(run: Run, tables: Tables, records: dict[str, str]) -> None:
 
 
 def _clusters(run: Run, tables: Tables, candidates: list[dict[str, str]], unusual: dict[str, str]) -> None:
-    """`unusual` has the clusters whose anchor their id does not tell."""
+    """Recover the clusters. `unusual` has those whose anchor their id does not tell."""
     nodes = {row["id"]: row for table in KNOWLEDGE for row in tables[table]}
     found = {key: Cluster(*json.loads(body)[:-1]) for key, body in unusual.items()}
     record_times = {key: json.loads(body)[-1] for key, body in unusual.items()}

@@ -41,7 +41,7 @@ def _adds_nothing(root: Root, ledger: Ledger) -> bool:
 
 
 def is_empty(root: Root) -> bool:
-    """Ask this only of a sound root."""
+    """Tell whether a sound root holds no memory."""
     if not root.ledger.exists():
         return True
     with Ledger(root.ledger) as ledger:
@@ -50,7 +50,7 @@ def is_empty(root: Root) -> bool:
 
 @contextmanager
 def unpacked(root: Root, path: Path) -> Iterator[tuple[Root, archive.Manifest]]:
-    """The backup as a root of its own in staging, checked from end to end."""
+    """Unpack a backup as a root of its own in staging, and check it from end to end."""
     staged = Root(root.staging / "restore")
     shutil.rmtree(staged.path, ignore_errors=True)
     try:
@@ -81,7 +81,7 @@ def later_decisions(root: Root, staged: Root) -> list[str]:
 
 
 def commit(root: Root, staged: Root, *, is_sound: bool) -> None:
-    """To go back from a sound ledger is to take back later decisions. To replace a damaged one is not."""
+    """Settle on a restore. It takes back later decisions if the ledger was sound, and not if it was damaged."""
     shutil.rmtree(staged.spare)
     staged.spare.mkdir(0o700)
     if is_sound and root.ledger.exists():
@@ -98,7 +98,7 @@ def commit(root: Root, staged: Root, *, is_sound: bool) -> None:
 
 
 def finish(root: Root) -> None:
-    """Every step may be repeated, so this can be cut short at any point."""
+    """Put a committed backup in place. Every step may be repeated, so this can be cut short at any point."""
     if not archive.unfinished(root).exists():
         return
     staged = Root(archive.unfinished(root))
@@ -142,7 +142,7 @@ def _append_missing(source: Path, target: Path) -> None:
 
 
 def _identity(line: bytes) -> str | bytes:
-    """A DecisionRecord is the same one after an erasure has changed its text."""
+    """Identify a DecisionRecord, even after an erasure has changed its text."""
     try:
         return str(msgspec.json.decode(line)["decision_id"])
     except (ValueError, LookupError, TypeError):
@@ -157,7 +157,7 @@ def _move(source: Path, target: Path, root: Root) -> None:
 
 
 def _replace_database(source: Path, target: Path) -> None:
-    """Through SQLite, since a file swapped under its readers would share their log."""
+    """Replace a database through SQLite, since a file swapped under its readers would share their log."""
     archive.make_folder(target.parent)
     try:
         archive.copy_database(source, target)

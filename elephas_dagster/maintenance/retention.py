@@ -37,12 +37,12 @@ def clear_old(run: Run) -> None:
 
 
 def _modified(entry: os.DirEntry[str]) -> str:
-    """For a file that was processed before this ledger began."""
+    """Date a file that was processed before this ledger began."""
     return clock.stamp(datetime.fromtimestamp(entry.stat().st_mtime, UTC))
 
 
 def _remove(run: Run, paths: Iterable[Path], remove: Callable[[Path], None], what: str) -> None:
-    """What cannot be removed fails no pass."""
+    """Remove paths, and give notice of it. What cannot be removed fails no pass."""
     removed, failure = 0, ""
     for path in paths:
         try:

@@ -105,7 +105,7 @@ def _read_intervals(run: Run) -> None:
 
 
 def _make_employers_organizations(ledger: Ledger) -> None:
-    """A place that was only ever a bare employer changes its type, and keeps its id."""
+    """Make an Organization of each place that was only ever a bare employer. It keeps its id."""
     ledger.execute(
         """UPDATE records SET body = json_set(body, '$.type', 'Organization')
            WHERE id IN (SELECT object FROM signals WHERE predicate = 'works_at')

@@ -44,12 +44,12 @@ class Access:
 
     @property
     def cookie_name(self) -> str:
-        """A host's ports share their cookies, so each token has a name of its own."""
+        """Name the cookie after the token, since a host's ports share their cookies."""
         return f"elephas-{self._digest('name')[:12]}"
 
     @property
     def cookie_value(self) -> str:
-        """Other servers on this host receive the cookie, so the token itself stays out of it."""
+        """Derive the cookie from the token. Other servers on this host receive it, so the token itself stays out."""
         return self._digest("value")
 
     def is_token(self, given: str) -> bool:

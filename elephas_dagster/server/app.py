@@ -68,7 +68,7 @@ async def _refusal(request: Request, error: Exception) -> Response:
 
 
 def serve(root: api.Root, access: Access, port: int, dagster_url: str | None, started: Callable[[str], object]) -> None:
-    """Until an interrupt. `started` is given the address once requests can be made."""
+    """Serve until an interrupt. `started` is given the address once requests can be made."""
     site, six = Site(root, BackgroundWriter(root), dagster_url), ":" in access.host
     api.status(root, 0)  # refuses a root that cannot be used
     # What an earlier server left undone. Beside Dagster, that is the daemon's work.

@@ -58,6 +58,6 @@ def application(access: Access) -> ASGIApp:
 
 
 def _page(request: HTTPConnection) -> str:
-    """The address that was asked for, without its token."""
+    """Return the address that was asked for, without its token."""
     query = urlencode([(key, value) for key, value in request.query_params.multi_items() if key != "token"])
     return own_page(quote(request.scope["raw_path"], safe="/%") + (f"?{query}" if query else ""))

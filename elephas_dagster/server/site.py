@@ -37,18 +37,18 @@ class Visit:
         return self.site.root
 
     def link(self, **changes: object) -> str:
-        """This page's address, with other parameters."""
+        """Return this page's address, with other parameters."""
         kept = {key: value for key, value in {**self.request.query_params, "done": None, **changes}.items() if value}
         return quote(self.request.scope["path"]) + (f"?{urlencode(kept)}" if kept else "")
 
     def page(self, template: str, **values: Any) -> HTMLResponse:
-        """With the queue sizes, and the decision that was just made."""
+        """Render a page, with the queue sizes and the decision that was just made."""
         desk, done = api.desk(self.root), self.request.query_params.get("done")
         decision = api.find_decision(self.root, done) if done else None
         return self.bare(template, desk=desk, zone=ZoneInfo(desk.timezone), done=decision, **values)
 
     def bare(self, template: str, status_code: int = 200, **values: Any) -> HTMLResponse:
-        """Without reading the ledger, which may be broken."""
+        """Render a page without reading the ledger, which may be broken."""
         shared = {"visit": self, "now": clock.now(), "desk": None, "done": None}
         return HTMLResponse(TEMPLATES.get_template(f"{template}.html").render(shared | values), status_code)
 

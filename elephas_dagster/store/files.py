@@ -80,7 +80,7 @@ def listed(ledger: Ledger, folder: str) -> dict[str, tuple[int, int]]:
 
 
 def register(ledger: Ledger, files: Iterable[tuple[str, str, str, str, int, int]]) -> None:
-    """New or changed files, as folder, name, source type, day, size and time. They wait to be read."""
+    """Have new or changed files wait to be read. Each is a folder, name, source type, day, size and time."""
     ledger.many(
         """INSERT INTO files (folder, name, source_type, day, size, modified_ns) VALUES (?, ?, ?, ?, ?, ?)
            ON CONFLICT (folder, name) WHERE moved_to IS NULL
@@ -167,14 +167,14 @@ def journals_by_day(ledger: Ledger) -> dict[str, int]:
 
 
 def signals_by_day(ledger: Ledger, after: int = 0) -> dict[str, int]:
-    """By the day of the file, which is its partition."""
+    """Count signals by the day of their file, which is its partition."""
     sql = """SELECT day, sum(found) FROM (SELECT file, count(*) AS found FROM signals WHERE n > ? GROUP BY file)
              JOIN files ON n = file GROUP BY day"""
     return dict(ledger.execute(sql, after))
 
 
 def unreadable(ledger: Ledger) -> list[Unreadable]:
-    """The newest first."""
+    """List the folders and files that cannot be read, the newest files first."""
     files = f"SELECT {PATH}, skill, error FROM files WHERE {TROUBLED} AND error IS NOT NULL ORDER BY n DESC"
     closed = "SELECT path, NULL, error FROM folders WHERE error IS NOT NULL"
     return ledger.rows(Unreadable, closed) + ledger.rows(Unreadable, files)
@@ -205,7 +205,7 @@ def note_trouble(ledger: Ledger, path: str, day: str, skill: str, reason: str) -
 
 
 def remember(ledger: Ledger, path: str, day: str, source_type: str = "", size: int = 0, modified_ns: int = 0) -> int:
-    """A file that is not watched: it is only named as a source or, given a source type, also waits to be read."""
+    """Note a file that is not watched. It is only named as a source or, given a source type, waits to be read."""
     folder, _, name = path.rpartition("/")
     sql = """INSERT INTO files (folder, name, source_type, day, size, modified_ns, moved_to, read_at)
              VALUES (?, ?, ?3, ?, ?, ?, ?, iif(?3 = '', '', NULL)) RETURNING n"""

@@ -49,9 +49,7 @@ def test_every_column_that_can_hold_text_is_declared_once(memory):
 
 @pytest.fixture
 def named_everywhere(memory):
-    memory.configure(
-        recall={"model": None}, shared_animas=["trumbuckle"], owner={"name": "Ada Quill", "identifiers": [EMAIL[1:]]}
-    )
+    memory.configure(recall={"model": None}, shared_animas=["trumbuckle"], predicates={"trumbuckle_fan_of": {}})
     memory.see(person(NAME, email=EMAIL), link(NAME, "knows", "Bo Marsh"))
     others = [person("Bo Marsh", org=f"{NAME} Fund"), person("Bo Marsh", email="bo@marsh.example"), person("Cy Fenn")]
     links = [link("Cy Fenn", "trumbuckle_fan_of", "Jazz"), link("Cy Fenn", "status", f"visiting {NAME}")]

@@ -164,7 +164,7 @@ def test_words_in_a_file_do_not_pass_for_the_cause_of_its_error(memory):
     odd = memory.write("db/ocas-elephas/intake/odd.json", {"source_skill": "look", "entities": [], "cut short": items})
     unfinished = memory.write("db/ocas-elephas/intake/unfinished.json", JOURNAL[:-9])
     memory.settle()
-    assert any("cut short" in it.cause for it in api.status(memory.root).unreadable if "odd" in it.path)
+    assert any("cut short" in it.cause for it in api.status(memory.root).unreadable_files.items if "odd" in it.path)
     assert (odd.exists(), unfinished.exists()) == (False, True)
 
 

@@ -38,9 +38,7 @@ def test_all_that_was_stored_is_there_under_todays_rules(released, memory, sourc
         memory = released
     memory.deep()
 
-    kept = {
-        key: [name, time] for key, (name, time) in published.items() if name not in ("Dundee", "password Lemur552x")
-    }
+    kept = {key: [name, time] for key, (name, time) in published.items() if name != "Dundee"}
     assert {key: [(it := memory.node(key)).name, it.record_time] for key in kept} == kept
     assert memory.people() == ["Ada Quill", "Ben Ortiz", "Owner"]
     assert (memory.names("organization"), memory.names("place")) == (["Fernhill", "Oxbow"], ["Elm Spa", "Lisbon"])

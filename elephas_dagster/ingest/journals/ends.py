@@ -27,7 +27,7 @@ class Listed:
                 self._by_name.setdefault(fold(name), {})[candidate] = entity
 
     def named(self, end: Any, expected: str | None, time: str | None) -> str | None:
-        """The candidate, if just one fits. Namesakes are told apart by spelling, then type, then time."""
+        """Find the candidate, if just one fits. Namesakes are told apart by spelling, then type, then time."""
         if type(end) is dict:
             end = first_text(end, (*spellings.NAME, "id")) if end.keys() <= _REFERENCE else ""
         name = text(end)
@@ -45,5 +45,5 @@ class Listed:
 
 
 def _loosened(*traits: str | None) -> list[Traits]:
-    """Every choice of traits to leave out, the strictest first."""
+    """List every choice of traits to leave out, the strictest first."""
     return list(product(*[(trait, None) if trait else (None,) for trait in traits]))

@@ -32,7 +32,7 @@ _DETAILS = frozenset((*spellings.ATTRIBUTES, *spellings.COORDINATES, *spellings.
 
 
 def record(item: Json, zone: tzinfo, default_type: str | None = None) -> Record:
-    """`default_type` is the type to take if the item states none."""
+    """Make the record of an item, with `default_type` if it states no type."""
     metadata = embedded(item["metadata"]) if "metadata" in item else None
     fields, found = item, set[Identifier]()
     if type(metadata) is dict:
@@ -78,7 +78,7 @@ def record(item: Json, zone: tzinfo, default_type: str | None = None) -> Record:
 
 
 def _name(item: Json, stated: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
-    """The name, and the type words with any that a path such as Entity/AI/some-model adds."""
+    """Read the name, and the type words with any that a path such as Entity/AI/some-model adds."""
     for key in spellings.NAME:
         if key not in item or not (name := text(item[key])):
             continue

@@ -57,7 +57,7 @@ class Envelope(Struct, frozen=True, gc=False):
     doubt: Doubt | None = None  # what was stated but not understood
 
     def within(self, block: Json, zone: tzinfo, *, wraps: bool = False, rated: bool = True) -> "Envelope":
-        """This envelope, with whatever a journal, a container or a signal's wrapper states."""
+        """Add to this envelope whatever a journal, a container or a signal's wrapper states."""
         if FIELDS.isdisjoint(block):
             return self
         fields = block
@@ -88,13 +88,13 @@ class Envelope(Struct, frozen=True, gc=False):
         return replace(self, **stated) if stated else self
 
     def around(self, item: Json, zone: tzinfo) -> "Envelope":
-        """This envelope, with whatever an item states of its own sighting."""
+        """Add to this envelope whatever an item states of its own sighting."""
         if SIGHTING.isdisjoint(item):
             return self
         return self.within({key: item[key] for key in SIGHTING if key in item}, zone)
 
     def over(self, item: Json) -> "Envelope":
-        """This envelope, for what is written inside an item."""
+        """Make the envelope for what is written inside an item."""
         return replace(
             self, confidence=tier(item.get("confidence")) or self.confidence, relevance=self.relevance_of(item)
         )
@@ -110,6 +110,6 @@ class Envelope(Struct, frozen=True, gc=False):
 
 
 def _id(fields: Json, keys: tuple[str, ...]) -> str:
-    """A template that was never filled in, such as `sig_{uuid}`, identifies nothing."""
+    """Read an id. A template that was never filled in, such as `sig_{uuid}`, identifies nothing."""
     found = first_text(fields, keys)[:MAX_WORD]
     return found if "{" not in found and is_stated(found) else ""

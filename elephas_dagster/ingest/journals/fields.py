@@ -24,7 +24,7 @@ class SkipError(ValueError):
 
 
 def text(value: Any) -> str:
-    """A string or a number as one trimmed line; anything else is empty."""
+    """Read a string or a number as one trimmed line. Anything else is empty."""
     if type(value) is str:
         return value.strip() if value.isprintable() else " ".join(_CONTROL.sub(" ", value).split())
     return str(value) if type(value) in (int, float) else ""
@@ -74,7 +74,7 @@ def skill_name(name: str) -> str:
 
 
 def tier(value: Any) -> int | None:
-    """A stated confidence: a word, a share of one, or a percentage."""
+    """Read a stated confidence: a word, a share of one, or a percentage."""
     if type(value) is str and value in spellings.CONFIDENCE:
         return spellings.CONFIDENCE[value]
     word = fold(text(value)[:MAX_WORD]).replace("_", " ").rstrip(".")
@@ -88,7 +88,7 @@ def tier(value: Any) -> int | None:
 
 
 def unwrapped(item: Json, depth: int = 0) -> tuple[Json, Json]:
-    """An item with its wrappers flattened, and its innermost body.
+    """Return an item with its wrappers flattened, and its innermost body.
 
     An inner field wins over an outer one of the same name, which is kept under `envelope`.
     """

@@ -180,7 +180,7 @@ class Finder:
 
 
 def _from_map(mapping: Json, kind: str) -> Iterator[Any]:
-    """Lists written as maps: {"Person": [...]}, {"Ada Quill": {...}}, {"cuisine": "Thai"} or {"knows": "Omar"}."""
+    """Read lists written as maps: {"Person": [...]}, {"Ada": {...}}, {"cuisine": "Thai"} or {"knows": "Omar"}."""
     for key, value in mapping.items():
         key = key[: MAX_NAME + 1]
         for entry in value if type(value) is list else (value,):
@@ -197,7 +197,7 @@ def _from_map(mapping: Json, kind: str) -> Iterator[Any]:
 
 
 def _only_holds(item: Json, kind: str) -> bool:
-    """A summary beside a list of entities is no entity itself."""
+    """Tell whether an object only holds a list. A summary beside a list of entities is no entity itself."""
     if kind and (kind != "entity" or item.get("name") or entity_type(type_words(item))[0]):
         return False
     return any(_is_full(item.get(key)) for key in (_OF_OTHERS & _LISTS if kind else _OF_OTHERS))

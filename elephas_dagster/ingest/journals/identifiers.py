@@ -35,14 +35,14 @@ def identifiers(fields: Json) -> Iterator[Identifier]:
 
 
 def addressed(name: str) -> tuple[str, str]:
-    """The name and the email address in `Ada <ada@quill.example>`, or in an address alone."""
+    """Read the name and the email address in `Ada <ada@quill.example>`, or in an address alone."""
     if both := _ADDRESSED.fullmatch(name):
         return both[1].strip('" ') or both[2], both[2]
     return name, name if _EMAIL.fullmatch(name) else ""
 
 
 def _typed(kind: str, found: Any, untyped: str = "external_id") -> Iterator[Identifier]:
-    """A type that we do not know is the platform or system in which the value identifies."""
+    """Read an identifier of a stated type. An unknown type is the platform in which the value identifies."""
     system = snake_case(kind[:MAX_WORD])
     if system in _NOT_IDENTIFIERS:
         return

@@ -12,7 +12,7 @@ _GENERAL = ("entity", "place", "concept", "thing", "unknown")
 
 
 def kind_of(item: Json) -> str | None:
-    """Entity, relationship or preference. Producers mix them in one list."""
+    """Tell whether an item is an entity, a relationship or a preference. Producers mix them in one list."""
     if "name" not in item and not entity_type(type_words(item))[0]:
         if first_value(item, spellings.SUBJECT) and first_value(item, spellings.OBJECT) is not None:
             return "relationship"
@@ -22,7 +22,7 @@ def kind_of(item: Json) -> str | None:
 
 
 def is_plainly_entity(block: Json) -> bool:
-    """Whether an object outside any list is an entity. A journal, too, may have a name and the type `action`."""
+    """Tell whether an object outside any list is an entity. A journal, too, may have a name and the type `action`."""
     return (
         "name" in block
         and entity_type(type_words(block))[0] not in (None, "Action")
@@ -38,7 +38,7 @@ def type_words(item: Json) -> tuple[str, ...]:
 
 @lru_cache(1024)
 def entity_type(stated: tuple[str, ...]) -> tuple[str | None, str]:
-    """The type, and the producer's own word for the sort of thing."""
+    """Find the type, and the producer's own word for the sort of thing."""
     words = [
         word
         for compound in stated

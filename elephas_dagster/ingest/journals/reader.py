@@ -42,7 +42,7 @@ class Source(NamedTuple):
 
     @property
     def skill(self) -> str:
-        """The skill in the path."""
+        """Find the skill in the path."""
         parts = self.path.split("/")
         named = self.source_type == "journal" and len(parts) > 2 and not _DAY.fullmatch(parts[1])
         return skill_name(parts[1] if named else "")
@@ -153,7 +153,7 @@ def _envelope(source: Source, zone: tzinfo) -> Envelope:
 
 @lru_cache(256)
 def _dated(path: str, zone: tzinfo) -> tuple[str, str] | None:
-    """The start of the day in a path, and the day."""
+    """Find the start of the day in a path, and the day."""
     return (midnight, day) if (day := day_in(path)) and (midnight := clock.parse(day, zone)) else None
 
 

@@ -44,7 +44,7 @@ class SignalMaker:
         self.leans_on_path = False
 
     def add(self, observations: list[Observation]) -> None:
-        """The observations of one journal, whose relationships may name its entities."""
+        """Add the observations of one journal, whose relationships may name its entities."""
         entities: dict[Observation, Record] = {}
         stated: list[tuple[Observation, Link]] = []
         for seen in observations:
@@ -89,7 +89,7 @@ class SignalMaker:
         return entity
 
     def _type_by_links(self, entities: dict[Observation, Record], stated: list[tuple[Observation, Link]]) -> None:
-        """An entity with no type takes the one on which its relationships agree."""
+        """Give an entity with no type the one on which its relationships agree."""
         types: dict[str, set[str | None]] = {}
         for seen, link in stated:
             source = entities[seen.holder].name if seen.holder in entities else link.source
@@ -193,7 +193,7 @@ class SignalMaker:
 
 
 def _said(seen: Observation) -> Json:
-    """An item without the fields that say how it travelled."""
+    """Return an item without the fields that say how it travelled."""
     return {
         key: value
         for key, value in seen.item.items()

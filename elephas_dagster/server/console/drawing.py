@@ -92,7 +92,7 @@ def _ticks(first: float, last: float, zone: tzinfo) -> list[tuple[datetime, str]
 
 
 def constellation(neighbours: Sequence[Neighbour]) -> Constellation:
-    """Two arcs, on which each node has a row to itself, so that no labels collide."""
+    """Lay neighbours out on two arcs, a row for each, so that no labels collide."""
     ordered = sorted(neighbours, key=lambda it: (it.type, it.predicate, it.name))
     half = (len(ordered) + 1) // 2
     height, spots = ROW_HEIGHT * max(half, 2), {}

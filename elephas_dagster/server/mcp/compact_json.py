@@ -27,7 +27,7 @@ _KEPT_EMPTY = ("items", "results", "steps")
 
 
 def compact(result: object) -> str:
-    """Text is given whole, since it was made to a budget."""
+    """Encode a result as short JSON. Text is given whole, since it was made to a budget."""
     return result if isinstance(result, str) else msgspec.json.encode(_pruned(result)).decode()
 
 

@@ -1,4 +1,4 @@
-"""The MCP server, on stdio. The tools are in `mcp_reading` and `mcp_changing`."""
+"""The MCP server, on stdio. The tools are in `reading_tools` and `changing_tools`."""
 
 import inspect
 from collections.abc import Awaitable, Callable
