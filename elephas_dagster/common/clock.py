@@ -6,13 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from elephas_dagster.common import limits
 from elephas_dagster.errors import ElephasError
 
 Time = str | datetime  # as a caller may give it
 SKEW_MINUTES = 5
 # Elephas is younger than this, so a clock that shows an earlier time has been reset.
 EARLIEST = "2026-01-01"
-_LONGEST = 80
 # Seconds, or thousandths, millionths or billionths of one. Twelve digits from "20" are a date and a time.
 _EPOCH = re.compile(r"(\d{9,10}|(?!20)\d{12}|\d{13}|\d{16}|\d{19})(\.\d+)?")
 # dateutil reads GMT+2 as two hours behind, as POSIX does and nobody else.
@@ -66,7 +66,7 @@ def machine_zone() -> str:
 def parse(value: object, zone: tzinfo) -> str | None:
     """Read any spelling of a time. Return None if it is not one, or could be read two ways."""
     if isinstance(value, str):
-        return _parsed(value.strip(), zone) if len(value) <= _LONGEST else None
+        return _parsed(value.strip(), zone) if len(value) <= limits.TIME.most else None
     is_number = isinstance(value, int | float) and abs(value) < 1e19
     return _parsed(str(value), zone) if is_number or isinstance(value, datetime) else None
 

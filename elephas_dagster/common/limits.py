@@ -38,6 +38,7 @@ DEPTH = Range("depth", 1, 6)
 BUDGET = Range("budget", 1)  # in tokens
 WAIT_MS = Range("wait", 0, 30_000)
 
+TIME = Length(80)
 TOPIC = Length(100)
 NAME = Length(1000)  # of a new record, and of an event's anima, session, role or author
 QUESTION = Length(2000)

@@ -21,7 +21,7 @@ from elephas_dagster.pipeline.deciding import Outcome
 from elephas_dagster.pipeline.status import Status
 from elephas_dagster.retrieval.packs import ContextPack
 from elephas_dagster.retrieval.results import Recalled
-from elephas_dagster.server.fields import Limit, Name, Offset, Text, Time
+from elephas_dagster.server.fields import InAddress, Limit, NameInAddress, Offset, Time
 from elephas_dagster.server.http import bodies
 from elephas_dagster.server.site import Visiting
 
@@ -78,8 +78,8 @@ def status(visit: Visiting) -> Status:
 @_route("GET", "/query")
 def query(
     visit: Visiting,
-    text: Text = "",
-    type: Name | None = None,
+    text: InAddress = "",
+    type: NameInAddress | None = None,
     include_candidates: bool = False,
     as_of: Time | None = None,
     known_at: Time | None = None,
@@ -92,7 +92,7 @@ def query(
 
 
 @_route("GET", "/why")
-def why(visit: Visiting, target: Name, limit: Limit = 50) -> Trail:
+def why(visit: Visiting, target: NameInAddress, limit: Limit = 50) -> Trail:
     """The signals, merges and decisions behind a node, a fact or an inference."""
     return api.why(visit.root, target, limit)
 
@@ -122,8 +122,8 @@ def inject(visit: Visiting, body: bodies.Inject) -> Injection:
 @_route("GET", "/facts")
 def current_facts(
     visit: Visiting,
-    subject: Name | None = None,
-    predicate: Name | None = None,
+    subject: NameInAddress | None = None,
+    predicate: NameInAddress | None = None,
     as_of: Time | None = None,
     known_at: Time | None = None,
     include_stale: bool = False,
@@ -145,7 +145,11 @@ def current_facts(
 
 @_route("GET", "/facts/timeline")
 def timeline(
-    visit: Visiting, subject: Name, predicate: Name | None = None, known_at: Time | None = None, limit: Limit = 1000
+    visit: Visiting,
+    subject: NameInAddress,
+    predicate: NameInAddress | None = None,
+    known_at: Time | None = None,
+    limit: Limit = 1000,
 ) -> Page[FactView]:
     """Every interval of a subject's facts, from the earliest."""
     return api.timeline(visit.root, subject, predicate, known_at=known_at, limit=limit)
@@ -158,14 +162,14 @@ def list_claims(
     status: ClaimStatus | None = None,
     limit: Limit = 100,
     offset: Offset = 0,
-    anima_id: Name | None = None,
+    anima_id: NameInAddress | None = None,
 ) -> Page[ClaimView]:
     """The owner's claims, the newest first. Those that are forgotten are refused."""
     return api.list_claims(visit.root, lens, status, limit, offset, by="agent", anima_id=anima_id)
 
 
 @_route("GET", "/reviews")
-def reviews(visit: Visiting, about: Name | None = None, limit: Limit = 100, offset: Offset = 0) -> Page[Pair]:
+def reviews(visit: Visiting, about: NameInAddress | None = None, limit: Limit = 100, offset: Offset = 0) -> Page[Pair]:
     """Possible matches, with the evidence for and against."""
     return api.reviews(visit.root, about, limit, offset)
 
