@@ -13,16 +13,25 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 import typer
 
-from elephas_dagster.common import clock
+from elephas_dagster.common import clock, limits
 from elephas_dagster.common.paths import Root
 
 T = TypeVar("T")
 
 
-Name = Annotated[str, typer.Argument(help="An id, or a name, alias or identifier that only one thing has.")]
-Limit = Annotated[int, typer.Option(min=1, help="The most to show.")]
-Offset = Annotated[int, typer.Option(min=0, help="How many to pass over first.")]
-Reason = Annotated[str, typer.Option(help="Why, for the record.")]
+def within_limit(parameter: typer.CallbackParam, text: str) -> str:
+    limits.TEXT.check(text, parameter.name or "text")
+    return text
+
+
+Name = Annotated[
+    str, typer.Argument(callback=within_limit, help="An id, or a name, alias or identifier that only one thing has.")
+]
+Limit = Annotated[int, typer.Option(min=limits.PAGE.least, max=limits.PAGE.most, help="The most to show.")]
+Offset = Annotated[
+    int, typer.Option(min=limits.OFFSET.least, max=limits.OFFSET.most, help="How many to pass over first.")
+]
+Reason = Annotated[str, typer.Option(callback=within_limit, help="Why, for the record.")]
 Who = Annotated[
     Literal["person", "agent"],
     typer.Option(envvar="ELEPHAS_ACTOR", help="Who decides. An agent never overrides a person."),
@@ -79,7 +88,7 @@ def command(
 
 
 def plain(value: object) -> str:
-    """Users' text must not reach the terminal as control codes."""
+    """Replace control codes, which must not reach the terminal from users' text."""
     return "" if value is None else str(value).translate(_CONTROLS)
 
 
@@ -89,7 +98,7 @@ def say(*lines: object) -> None:
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], empty: str | None = None) -> None:
-    """Aligned columns. Nothing is cut or wrapped, so that an id can always be copied."""
+    """Print aligned columns. Nothing is cut or wrapped, so that an id can always be copied."""
     from rich.cells import cell_len
 
     cells = [[plain(value).replace("\n", " ") for value in row] for row in rows]
@@ -126,7 +135,7 @@ def minute(time: str | None) -> str:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """On a terminal only, and on stderr, so that stdout holds nothing but the result."""
+    """Show progress on stderr if that is a terminal, so that stdout holds nothing but the result."""
     if not sys.stderr.isatty():
         yield lambda stage, done, total: None
         return

@@ -6,13 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from elephas_dagster.common import limits
 from elephas_dagster.errors import ElephasError
 
 Time = str | datetime  # as a caller may give it
 SKEW_MINUTES = 5
 # Elephas is younger than this, so a clock that shows an earlier time has been reset.
 EARLIEST = "2026-01-01"
-_LONGEST = 80
 # Seconds, or thousandths, millionths or billionths of one. Twelve digits from "20" are a date and a time.
 _EPOCH = re.compile(r"(\d{9,10}|(?!20)\d{12}|\d{13}|\d{16}|\d{19})(\.\d+)?")
 # dateutil reads GMT+2 as two hours behind, as POSIX does and nobody else.
@@ -25,7 +25,7 @@ def now() -> str:
 
 
 def is_ahead(time: str, now: str) -> bool:
-    """Whether a time is further in the future than two sound clocks differ."""
+    """Tell whether a time is further in the future than two sound clocks differ."""
     return time > now and days_between(now, time) * 24 * 60 > SKEW_MINUTES
 
 
@@ -54,7 +54,7 @@ def local_minute(time: str, zone: tzinfo) -> str:
 
 
 def machine_zone() -> str:
-    """The name of this machine's zone, or UTC if it has none by name."""
+    """Find the name of this machine's zone, or UTC if it has none by name."""
     from tzlocal import get_localzone_name
 
     try:
@@ -64,15 +64,15 @@ def machine_zone() -> str:
 
 
 def parse(value: object, zone: tzinfo) -> str | None:
-    """Any spelling of a time, or None when it is not one or could be read two ways."""
+    """Read any spelling of a time. Return None if it is not one, or could be read two ways."""
     if isinstance(value, str):
-        return _parsed(value.strip(), zone) if len(value) <= _LONGEST else None
+        return _parsed(value.strip(), zone) if len(value) <= limits.TIME.most else None
     is_number = isinstance(value, int | float) and abs(value) < 1e19
     return _parsed(str(value), zone) if is_number or isinstance(value, datetime) else None
 
 
 def require(value: str | datetime, zone: tzinfo) -> str:
-    """A time that a user typed."""
+    """Read a time that a user typed, or refuse it."""
     if time := parse(value, zone):
         return time
     raise ElephasError(f"{value!r} is not a time. Write it as 2026-03-17 or 2026-03-17T10:00:00-07:00.")

@@ -35,13 +35,16 @@ def redact_value(stones: Tombstones, value: Any, field: str = "", spared: Collec
 
 
 def redact_log(stones: Tombstones, value: Any, field: str = "") -> Any:
-    """In our own records, what is said of the erased goes along with its name and its ids."""
+    """Redact one of our own records. What is said of the erased goes along with its name and its ids."""
     if isinstance(value, list | tuple):
         return [redact_log(stones, inner, field) for inner in value]
     if not isinstance(value, dict):
         return ERASED if isinstance(value, str) and stones.covers(value) else redact_value(stones, value, field)
     found = {key: redact_log(stones, inner, key) for key, inner in value.items()}
-    concerned = any(it != value[key] for key, it in found.items() if isinstance(it, str) or key == "evidence_refs")
+    changed = [key for key, inner in found.items() if inner != value[key]]
+    # A pass's record cites all that it decided, and says nothing of any one of them.
+    is_cited = "evidence_refs" in changed and found.get("decided_by") != "auto"
+    concerned = is_cited or any(isinstance(found[key], str) for key in changed)
     return found | {key: ERASED for key in _TOLD if concerned and found.get(key)}
 
 
@@ -54,7 +57,7 @@ def redact_json(stones: Tombstones, text: str, spared: Collection[str] = (), *, 
 
 
 def differences(before: Any, after: Any) -> Iterator[tuple[str, str | None]]:
-    """Each text in a value, or in the JSON that it holds, that a redaction changed or dropped."""
+    """List each text in a value, or in the JSON that it holds, that a redaction changed or dropped."""
     if before == after:
         return
     if isinstance(before, str) and isinstance(after, str) and before.startswith(("{", "[")):

@@ -11,6 +11,8 @@ import msgspec
 
 from elephas_dagster.common.paths import Root, write_whole
 from elephas_dagster.common.text import digest
+from elephas_dagster.config import Config
+from elephas_dagster.erasure.columns import LEDGER
 from elephas_dagster.erasure.documents import redact_json
 from elephas_dagster.erasure.tombstones import ERASED, Bearers, Tombstone, Tombstones
 from elephas_dagster.errors import ElephasError
@@ -19,23 +21,6 @@ from elephas_dagster.model.ontology import TABLES, Record, Signal
 from elephas_dagster.model.predicates import PREDICATES
 from elephas_dagster.store.files import PATH
 from elephas_dagster.store.ledger import Ledger, among
-
-# What the stages do not derive again, by table: its key, and its columns of text, of JSON, and of labels or paths.
-_COLUMNS = {
-    "claims": ("id", "topic text", "", "anima"),
-    "decisions": ("id", "", "body", ""),
-    "files": ("n", "error", "skipped", "folder name moved_to skill"),
-    "folders": ("path", "error", "", "path"),
-    "knowledge": ("signal", "predicate object", "", "anima_id"),
-    "clusters": ("id", "name", "profile evidence", ""),
-    "members": ("candidate", "reason", "", ""),
-    "nodes": ("id", "reason", "", "skill"),
-    "facts": ("id", "predicate literal reason", "", ""),
-    "beliefs": ("rowid", "predicate literal reason", "", ""),
-    "inferences": ("id", "description", "details", ""),
-    "former": ("id", "", "body", ""),
-    "runs": ("n", "summary", "", ""),
-}
 
 
 class Cell(NamedTuple):
@@ -62,7 +47,7 @@ def add_tombstone(root: Root, stone: Tombstone) -> None:
 
 
 def salt(root: Root, ledger: Ledger) -> str:
-    """One for all, so that each word is hashed once however many erasures there are. A preview has the same one."""
+    """Return the salt that all erasures and previews share, so that each word is hashed only once."""
     return next((stone.salt for stone in tombstones(root)), digest(ledger.get("ledger_id")))
 
 
@@ -70,8 +55,14 @@ def load(root: Root, ledger: Ledger) -> Tombstones:
     return Tombstones(tombstones(root), bearers(ledger))
 
 
+def with_masked_animas(config: Config, mask: Callable[[str], str]) -> Config:
+    """Have a shared anima that is named after someone erased stay shared under its mask."""
+    animas = {*config.shared_animas, *map(mask, config.shared_animas)}
+    return msgspec.structs.replace(config, shared_animas=tuple(sorted(animas)))
+
+
 def bearers(ledger: Ledger) -> Bearers:
-    """Finds the people and organizations whose records hold a text."""
+    """Make a function that finds the people and organizations whose records hold a text."""
 
     def holding(text: str) -> list[tuple[str, Record]]:
         rows = ledger.execute("SELECT id, body FROM records WHERE body LIKE ?", f"%{text}%")
@@ -82,7 +73,7 @@ def bearers(ledger: Ledger) -> Bearers:
 
 
 def unmasker(base: Path, stones: Tombstones) -> Callable[[str], str]:
-    """A function from a path as it is stored, under `base`, to the path that it has on the disk."""
+    """Make a function from a path as it is stored, under `base`, to the path that it has on the disk."""
 
     @cache
     def masked_in(folder: Path) -> dict[str, str]:
@@ -107,7 +98,7 @@ def every_signal(ledger: Ledger) -> Iterator[Signal]:
 
 
 def touching(ledger: Ledger, candidates: Collection[str]) -> list[str]:
-    """The signals that have one of the candidates at either end, under each id that they go by."""
+    """List the signals that have one of the candidates at either end, under each id that they go by."""
     sql = f"SELECT id FROM signals WHERE {among('subject', candidates)} OR {among('object', candidates)}"
     return ledger.column(sql, candidates)
 
@@ -127,13 +118,13 @@ def signals_in(ledger: Ledger, paths: Collection[str]) -> list[str]:
 
 
 def claim_texts(ledger: Ledger, signals: Collection[str]) -> dict[str, str]:
-    """The words of the claims that rest on these signals, by id."""
+    """Find the words of the claims that rest on these signals, by id."""
     ids = list(map(fact_id, signals))
     return dict(ledger.execute(f"SELECT id, text FROM claims WHERE {among('id', ids)}", ids))
 
 
 def decisions_only_about(ledger: Ledger, ids: Collection[str]) -> dict[str, str]:
-    """The descriptions of the decisions that have no subject but these candidates and signals, by id."""
+    """Describe the decisions that have no subject but these candidates and signals, by id."""
     left = f"SELECT 1 FROM json_each(body, '$.subjects') AS it WHERE NOT {among('it.value', ids)}"
     sql = f"""SELECT id, json_extract(body, '$.description') FROM decisions
               WHERE json_array_length(body, '$.subjects') AND NOT EXISTS ({left})"""
@@ -141,7 +132,7 @@ def decisions_only_about(ledger: Ledger, ids: Collection[str]) -> dict[str, str]
 
 
 def changed_cells(ledger: Ledger, stones: Tombstones) -> Iterator[Cell]:
-    """Each stored text that names the erased, apart from signals, records and events."""
+    """Find each stored text that names the erased, apart from signals, records and events."""
 
     def redact(column: str, text: str) -> str:
         if column == "predicate" and text in PREDICATES:
@@ -150,13 +141,13 @@ def changed_cells(ledger: Ledger, stones: Tombstones) -> Iterator[Cell]:
         # A summary tells what was decided of the erased, which goes along with the name.
         return ERASED if column == "summary" and after != text else after
 
-    for table, (key, texts, documents, labels) in _COLUMNS.items():
-        ways: dict[str, Callable[[str], str]] = {column: partial(redact, column) for column in texts.split()}
-        ways |= dict.fromkeys(documents.split(), partial(redact_json, stones))
-        ways |= dict.fromkeys(labels.split(), stones.mask_path)
+    for table, declared in LEDGER.items():
+        ways: dict[str, Callable[[str], str]] = {column: partial(redact, column) for column in declared.text.split()}
+        ways |= dict.fromkeys(declared.json.split(), partial(redact_json, stones))
+        ways |= dict.fromkeys(declared.labels.split(), stones.mask_path)
         for column, way in ways.items():
             changed = cache(way)
-            for row, before in ledger.execute(f"SELECT {key}, {column} FROM {table} WHERE {column} <> ''"):
+            for row, before in ledger.execute(f"SELECT {declared.key}, {column} FROM {table} WHERE {column} <> ''"):
                 if (after := changed(before)) != before:
                     yield Cell(table, row, column, before, after)
 
@@ -168,12 +159,13 @@ def rewrite(
     ledger.many(f"UPDATE signals SET {columns} WHERE id = ?1", signals)
     ledger.many("UPDATE records SET body = ?2 WHERE id = ?1", records)
     for table, key, column, _, after in cells:
-        ledger.execute(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {_COLUMNS[table][0]} = ?", after, key)
+        ledger.execute(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {LEDGER[table].key} = ?", after, key)
 
 
 def remove(ledger: Ledger, signals: Collection[str], candidates: Collection[str]) -> None:
-    """The signals, and then whatever is left without one."""
+    """Delete signals, and then whatever is left without one."""
     ledger.delete("signals", "id", signals)
+    ledger.delete("set_back", "signal", signals)
     named = "SELECT subject FROM signals UNION SELECT object FROM signals WHERE object IS NOT NULL"
     gone = {*candidates, *ledger.column(f"DELETE FROM records WHERE id NOT IN ({named}) RETURNING id")}
     for table, column in (("candidates", "id"), ("members", "candidate"), ("former", "target")):

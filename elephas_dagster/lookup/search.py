@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
+from elephas_dagster.common import limits
 from elephas_dagster.common.text import UNSPACED, fold
 from elephas_dagster.errors import AmbiguousError, ElephasError, NotFoundError
 from elephas_dagster.language.grammar import mentions_speaker
@@ -17,7 +18,6 @@ from elephas_dagster.store.clusters import SPELLED
 from elephas_dagster.store.reader import Reader
 
 MOST_CHOICES = 12
-LONGEST_QUESTION = 2000
 MOST_WORDS_IN_A_NAME = 8
 _TYPED = re.compile(rf"(entity|concept|{'|'.join(TABLES)}):(?=\S)", re.IGNORECASE)
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}](?:[^\s,;!?()\"{UNSPACED}]*[^\W{UNSPACED}])?[+#]*")
@@ -100,7 +100,7 @@ def _may_be_name(text: str, token: re.Match[str], word: str) -> bool:
 
 def named_in(reader: Reader, text: str) -> list[Spotted]:
     """List the names in a text that do not overlap, the likeliest subject first: people, then by position."""
-    text, spans = text[:LONGEST_QUESTION], []
+    text, spans = text[: limits.QUESTION.most], []
     tokens = list(_TOKEN.finditer(text))
     for first, token in enumerate(tokens):
         for last in range(first, min(first + MOST_WORDS_IN_A_NAME, len(tokens))):

@@ -21,6 +21,7 @@ from elephas_dagster.common.paths import Root, new_file, private
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.graph import schema
 from elephas_dagster.store.copies import note
+from elephas_dagster.store.ledger import read_only_uri
 
 FORMAT = 1
 MANIFEST = "elephas-backup.json"
@@ -33,7 +34,7 @@ class Manifest(msgspec.Struct):
 
 
 def unfinished(root: Root) -> Path:
-    """Holds a checked backup from the moment that a restore is decided until all of it is in place."""
+    """Name the folder that holds a checked backup from when a restore is decided until all of it is in place."""
     return root.home / "restoring"
 
 
@@ -46,7 +47,7 @@ def _passing(root: Root) -> set[Path]:
 
 
 def lasting(root: Root) -> Iterator[Path]:
-    """In an order that needs no lock.
+    """List the files of a backup, in an order that needs no lock.
 
     A pass commits to the ledger before it moves an intake file or drops a queued decision, and writes its logs
     before the ledger says so. Thus whatever has left one of these places is in a later one.
@@ -57,7 +58,7 @@ def lasting(root: Root) -> Iterator[Path]:
 
 
 def files_in(place: Path, but: Container[Path] = ()) -> Iterator[Path]:
-    """A folder's own files come before its inner folders are listed."""
+    """List the files under a place, a folder's own before those of its inner folders."""
     if place.is_file():
         yield place
     elif place.is_dir():
@@ -75,16 +76,22 @@ def is_damage(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
-def copy_database(source: Path, target: Path) -> None:
-    """One snapshot of the source, written in one transaction, whoever else has either open."""
+def _opened(database: Path, is_read_only: bool = False) -> closing[sqlite3.Connection]:
+    return closing(
+        sqlite3.connect(read_only_uri(database) if is_read_only else database.as_uri(), timeout=30, uri=True)
+    )
+
+
+def copy_database(source: Path, target: Path, *, is_read_only: bool = False) -> None:
+    """Copy one snapshot of the source in one transaction, whoever else has either open."""
     if not target.exists():
         os.close(private(str(target), os.O_CREAT))
-    with closing(sqlite3.connect(source, timeout=30)) as old, closing(sqlite3.connect(target, timeout=30)) as new:
+    with _opened(source, is_read_only) as old, _opened(target) as new:
         old.backup(new)
 
 
-def fault(database: Path) -> str | None:
-    with closing(sqlite3.connect(database, timeout=30)) as connection:
+def fault(database: Path, *, is_read_only: bool = False) -> str | None:
+    with _opened(database, is_read_only) as connection:
         try:
             found = str(connection.execute("PRAGMA quick_check(1)").fetchone()[0])
         except sqlite3.DatabaseError as error:
@@ -95,18 +102,20 @@ def fault(database: Path) -> str | None:
 
 
 def make_folder(path: Path) -> None:
-    """With `parents=True`, only the innermost folder would be private."""
+    """Make a folder and its parents, all private. With `parents=True`, only the innermost would be."""
     if not path.is_dir():
         make_folder(path.parent)
         path.mkdir(0o700, exist_ok=True)
 
 
 def write(root: Root, path: Path, *, salvage: bool = False) -> int:
-    """Returns the number of files. To `salvage` is to keep the graph, spare/ and damaged databases as they are."""
+    """Write a backup, and count its files. To `salvage` is to keep the graph, spare/ and damaged databases too."""
     with (
         new_file(path) as file,
         tarfile.open(fileobj=file, mode="w:gz", compresslevel=1) as tar,
-        tempfile.TemporaryDirectory(prefix="backup-", dir=root.staging) as scratch,
+        tempfile.TemporaryDirectory(
+            prefix="backup-", dir=path.parent if root.is_read_only else root.staging
+        ) as scratch,
     ):
         _add(tar, MANIFEST, io.BytesIO(msgspec.json.encode(Manifest(FORMAT, clock.now()))), time.time())
         for original, source in _sources(root, Path(scratch), salvage):
@@ -122,21 +131,22 @@ def write(root: Root, path: Path, *, salvage: bool = False) -> int:
                     continue
                 _add(tar, str(original.relative_to(root.path)), copy, modified)
         count = len(tar.getmembers()) - 1
-    note(root, path)
+    if not root.is_read_only:
+        note(root, path)
     return count
 
 
 def _sources(root: Root, scratch: Path, salvage: bool) -> Iterator[tuple[Path, Path]]:
-    """Each file, and where to read it from."""
+    """List each file, and where to read it from."""
     for path in lasting(root):
         if not is_database(root, path):
             yield path, path
         elif salvage:
             yield from ((part, part) for part in (path, Path(f"{path}-wal")))
-        elif problem := fault(path):
+        elif problem := fault(path, is_read_only=root.is_read_only):
             raise ElephasError(f"{path} is damaged ({problem}), so no backup is made of it.")
         else:
-            copy_database(path, snapshot := scratch / path.name)
+            copy_database(path, snapshot := scratch / path.name, is_read_only=root.is_read_only)
             yield path, snapshot
             snapshot.unlink()
     if salvage:
@@ -151,7 +161,7 @@ def _add(tar: tarfile.TarFile, name: str, content: IO[bytes], modified: float) -
 
 
 def unpack(path: Path, into: Root) -> Manifest:
-    """Refuses anything but a whole backup in a format that we know."""
+    """Unpack a backup, and refuse anything but a whole one in a format that we know."""
     try:
         with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
             manifest = _manifest(tar, path)

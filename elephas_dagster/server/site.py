@@ -10,12 +10,12 @@ from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
 
 import jinja2
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 from jinja2.runtime import Context
 
 from elephas_dagster import api
-from elephas_dagster.common import clock
+from elephas_dagster.common import clock, limits
 from elephas_dagster.model.predicates import PREDICATES
 from elephas_dagster.pipeline.background_writer import BackgroundWriter
 
@@ -37,18 +37,18 @@ class Visit:
         return self.site.root
 
     def link(self, **changes: object) -> str:
-        """This page's address, with other parameters."""
+        """Return this page's address, with other parameters."""
         kept = {key: value for key, value in {**self.request.query_params, "done": None, **changes}.items() if value}
         return quote(self.request.scope["path"]) + (f"?{urlencode(kept)}" if kept else "")
 
     def page(self, template: str, **values: Any) -> HTMLResponse:
-        """With the queue sizes, and the decision that was just made."""
+        """Render a page, with the queue sizes and the decision that was just made."""
         desk, done = api.desk(self.root), self.request.query_params.get("done")
         decision = api.find_decision(self.root, done) if done else None
         return self.bare(template, desk=desk, zone=ZoneInfo(desk.timezone), done=decision, **values)
 
     def bare(self, template: str, status_code: int = 200, **values: Any) -> HTMLResponse:
-        """Without reading the ledger, which may be broken."""
+        """Render a page without reading the ledger, which may be broken."""
         shared = {"visit": self, "now": clock.now(), "desk": None, "done": None}
         return HTMLResponse(TEMPLATES.get_template(f"{template}.html").render(shared | values), status_code)
 
@@ -63,7 +63,6 @@ async def visit_of(request: Request) -> Visit:
 
 
 Visiting = Annotated[Visit, Depends(visit_of)]
-Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 
 @jinja2.pass_context
@@ -95,6 +94,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.globals["symmetric"] = [name for name, predicate in PREDICATES.items() if predicate.symmetric]
+TEMPLATES.globals["limits"] = limits
 TEMPLATES.filters |= {
     "ago": _ago,
     "counted": _counted,

@@ -1,6 +1,7 @@
 """A root and a backup that the released version wrote open whole."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -47,7 +48,12 @@ def test_all_that_was_stored_is_there_under_todays_rules(released, memory, sourc
     assert memory.links(past=True) == [("Ben Ortiz", "works_at", "Oxbow")]
     assert memory.node("benny@home.example").name == "Ben Ortiz"
     assert [it.object for it in api.current(memory.root, "Atlas").items] == ["beta"]
-    assert memory.claims() == ["I am allergic to shellfish", "My editor is Helix"]
+    assert memory.claims() == [
+        "I am allergic to shellfish",
+        "My bank password is [masked]",
+        "My editor is Helix",
+        "My mail password is [masked]",
+    ]
     assert api.recall(memory.root, "2.5").results[0].text.startswith("My dose is 2.5 mg")
     assert "Dundee" in repr(api.recall(memory.root, "Where do I live?", anima_id="counsellor"))
     assert "Dundee" not in str(memory.rows("MATCH (n:Signal) RETURN n.payload"))
@@ -59,7 +65,7 @@ def test_all_that_was_stored_is_there_under_todays_rules(released, memory, sourc
     memory.root.ledger.unlink()
     memory.run()
     assert ("Ada Quill", "lives_in", "Porto") in memory.links() and "Wilma Oakhurst" not in memory.people()
-    assert len(memory.claims()) == 2
+    assert len(memory.claims()) == 4
 
 
 def test_a_lifted_ledger_has_the_tables_of_a_new_one(released, memory):
@@ -84,3 +90,17 @@ def test_signals_under_another_spelling_follow_it(released):
     assert released.links() == [("Ada Quill", "works_at", "Fernhill")]
     assert ("Ada Quill", "lives_in", "Lisbon") in released.links(past=True)
     assert "Fernhill" in released.names("organization")
+
+
+def secrets_in(memory):
+    pattern = re.compile(rb"zebra991x|lemur552x|heron314x|otter77x|bison808x|gecko246x")
+    files = [path for path in memory.root.home.rglob("*") if path.is_file()]
+    return {(path.name, found) for path in files for found in pattern.findall(path.read_bytes().lower())}
+
+
+def test_the_upgrade_masks_the_secrets_in_events_and_claims_and_says_so(released):
+    assert len({secret for _, secret in secrets_in(released)}) == 6
+    notices = released.run().notices
+    assert secrets_in(released) == set()
+    assert any("passwords in 4 of the events and claims" in notice for notice in notices)
+    assert "My wifi password is [masked]" in repr(api.recall(released.root, "wifi password"))

@@ -11,7 +11,7 @@ from elephas_dagster.common.text import digest, fold
 from elephas_dagster.ingest.journals import relationships, spellings
 from elephas_dagster.ingest.journals.ends import Listed
 from elephas_dagster.ingest.journals.entities import record
-from elephas_dagster.ingest.journals.envelope import FIELDS, SIGHTING, UNREAD_CONFIDENCE, UNREAD_TIME
+from elephas_dagster.ingest.journals.envelope import FIELDS, SIGHTING, Doubt
 from elephas_dagster.ingest.journals.fields import SkipError, first_text, first_value, is_stated, text, tier
 from elephas_dagster.ingest.journals.finder import Observation
 from elephas_dagster.ingest.journals.relationships import Link
@@ -43,7 +43,7 @@ class SignalMaker:
         self.leans_on_path = False
 
     def add(self, observations: list[Observation]) -> None:
-        """The observations of one journal, whose relationships may name its entities."""
+        """Add the observations of one journal, whose relationships may name its entities."""
         entities: dict[Observation, Record] = {}
         stated: list[tuple[Observation, Link]] = []
         for seen in observations:
@@ -84,7 +84,7 @@ class SignalMaker:
             return record({"name": intent, "type": "Action"}, self.zone)
         entity = record(seen.item, self.zone)
         if entity.type == "Event" and not entity.event_time and is_stated(first_value(seen.item, spellings.EVENT_TIME)):
-            self.skipped[UNREAD_TIME] += 1
+            self.skipped[Doubt.UNREAD_TIME] += 1
         return entity
 
     def _type_by_links(
@@ -93,7 +93,7 @@ class SignalMaker:
         stated: list[tuple[Observation, Link]],
         holders: set[Observation | None],
     ) -> None:
-        """An entity with no type takes the one on which its relationships agree."""
+        """Give an entity with no type the one on which its relationships agree."""
         types: dict[str, set[str | None]] = {}
         holding = {fold(entity.name) for seen, entity in entities.items() if seen in holders}
         for seen, link in stated:
@@ -129,7 +129,7 @@ class SignalMaker:
             else:
                 mentions[OBJECT] = self._mention(link.target, types.object, link)
         if link.misdated:
-            self.skipped[UNREAD_TIME] += 1
+            self.skipped[Doubt.UNREAD_TIME] += 1
         subject = subject or self._keep(mentions[SUBJECT])
         other = self._keep(mentions[OBJECT]) if OBJECT in mentions else other
         self._emit(seen, subject, sum(mentions), link, other, literal)
@@ -164,7 +164,7 @@ class SignalMaker:
         envelope, item = seen.envelope, seen.item
         confidence = tier(item["confidence"]) if "confidence" in item else None
         if not confidence and "confidence" in item and is_stated(item["confidence"]):
-            self.skipped[UNREAD_CONFIDENCE] += 1
+            self.skipped[Doubt.UNREAD_CONFIDENCE] += 1
         elif envelope.doubt:
             self.skipped[envelope.doubt] += 1
         confidence, relevance = confidence or envelope.usual_confidence, envelope.relevance_of(item)
@@ -203,7 +203,7 @@ class SignalMaker:
 
 
 def _said(seen: Observation) -> Json:
-    """An item without the fields that say how it travelled."""
+    """Return an item without the fields that say how it travelled."""
     return {
         key: value
         for key, value in seen.item.items()
