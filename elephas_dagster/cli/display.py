@@ -36,7 +36,7 @@ def _weight(signal: SignalView) -> str:
 
 
 def show_signals(signals: Iterable[SignalView]) -> None:
-    rows = [(minute(it.timestamp), it.skill, _weight(it), it.run_id, it.id, it.file) for it in signals]
+    rows = [(minute(it.timestamp), it.skill, _weight(it), it.run_id, it.id, it.place) for it in signals]
     table(["seen", "skill", "confidence", "run", "signal", "file"], rows)
 
 

@@ -75,3 +75,13 @@ LEDGER = {
     "set_back": Table(harmless="signal was"),
 }
 USAGE = {"uses": Table(harmless="id other hour")}
+# `ingest/imports/erasing.py` applies these. The tables of `words` are SQLite's own.
+IMPORTS = {
+    "meta": Table(harmless="key value"),
+    "imports": Table(filtered="paths anima", harmless="id at"),
+    "sources": Table(filtered="path error", harmless="import kind skipped"),
+    "items": Table(harmless="key revision"),
+    "other_keys": Table(harmless="other key"),
+    "parts": Table(filtered="body", harmless="id form"),
+    "words": Table(derived="text"),
+}

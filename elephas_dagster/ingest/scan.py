@@ -12,6 +12,8 @@ from elephas_dagster.common.text import digest
 from elephas_dagster.ingest.journals.fields import skill_name
 
 _ENDINGS = (".json", ".jsonl")
+# These are listed too, so that `status` can say what to do with them.
+IMPORTABLE = (".vcf", ".ics", ".mbox", ".eml", "contacts.csv", "connections.csv")
 
 
 class Folder(NamedTuple):
@@ -52,6 +54,7 @@ def intake_folder(root: Root, folder: Path | None = None) -> Folder:
 
 def _listing(root: Root, path: str, modified_ns: int) -> Folder:
     files, folders, error = [], [], None
+    endings = _ENDINGS + IMPORTABLE if path.startswith("journals") else _ENDINGS
     try:
         descriptor = os.open(f"{root.path}/{path}", os.O_RDONLY)
     except OSError as cause:
@@ -67,7 +70,7 @@ def _listing(root: Root, path: str, modified_ns: int) -> Folder:
                     name.encode()
                 if entry.is_dir():
                     folders.append(name)
-                elif name.lower().endswith(_ENDINGS) and entry.is_file():
+                elif name.lower().endswith(endings) and entry.is_file():
                     status = entry.stat()
                     files.append((name, status.st_size, status.st_mtime_ns))
             except FileNotFoundError:

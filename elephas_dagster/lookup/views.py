@@ -11,6 +11,7 @@ from elephas_dagster.lookup.citations import Citation, backings
 from elephas_dagster.model.confidence import decode_tally
 from elephas_dagster.model.conversation import CLAIM
 from elephas_dagster.model.decisions import Decision
+from elephas_dagster.model.imported import IMPORT_RUN
 from elephas_dagster.model.ontology import TIERS
 from elephas_dagster.model.rows import Cluster, Fact, Inference
 from elephas_dagster.store import clusters, facts, profiles_at, runs, signals
@@ -94,6 +95,11 @@ class SignalView:
     counts: bool
     payload: dict[str, Any]
     withdrawn_at: str | None
+
+    @property
+    def place(self) -> str | None:
+        """The file, and for an import the card, event or message in it."""
+        return f"{self.file}: {self.payload.get('item')}" if self.run_id == IMPORT_RUN and self.file else self.file
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from msgspec import Struct
 from elephas_dagster.model.conversation import Event
 from elephas_dagster.model.ontology import Record, Signal
 
+IMPORT_RUN = "import"  # the run of every imported signal
+
 
 class Kind(StrEnum):
     CONTACTS = "contacts"

@@ -2,6 +2,7 @@
 
 from elephas_dagster.language import words
 from elephas_dagster.model.imported import Kind
+from elephas_dagster.retrieval import weights
 from elephas_dagster.retrieval.inquiry import Inquiry
 from elephas_dagster.retrieval.results import Result
 from elephas_dagster.store import imports, passages
@@ -9,8 +10,6 @@ from elephas_dagster.store.passages import Hit
 
 MOST_PASSAGES = 50
 LEAST_COVERED = 0.3  # the share of a question's words, by rarity, that a related passage has
-# A passage scores as an event does: this much for being the best, and up to as much again for having every word.
-BEST, COVERING = 0.35, 0.35
 
 
 def passage_results(inquiry: Inquiry, limit: int) -> list[Result]:
@@ -27,7 +26,7 @@ def passage_results(inquiry: Inquiry, limit: int) -> list[Result]:
             hit.passage.id,
             "passage",
             _text(hit),
-            (BEST + COVERING * hit.covered) * (1 + hit.score) / 2,
+            (weights.PASSAGE + weights.PASSAGE_FIT * hit.covered) * (1 + hit.score) / 2,
             supported=False,
             why="a passage alone confirms nothing",
             time=hit.time,

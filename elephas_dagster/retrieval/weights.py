@@ -12,6 +12,8 @@ SUPERSEDED_CLAIM = 0.8  # a factor
 
 # An event's rank among events is scaled by how well the best of them fits.
 EVENT, EVENT_FIT = 0.35, 0.35
+# A passage gains with the share of the words that it has. The weakest of those found scores half as much as the best.
+PASSAGE, PASSAGE_FIT = 0.35, 0.35
 PROFILE = 0.75
 ASKED_INFERENCE, NEARBY_INFERENCE = 0.6, 0.2
 

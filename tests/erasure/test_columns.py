@@ -9,6 +9,7 @@ from memory import link, person
 from elephas_dagster import api
 from elephas_dagster.erasure import columns
 from elephas_dagster.store import usage
+from elephas_dagster.store.imports import Imports
 from elephas_dagster.store.ledger import Ledger
 
 NAME, EMAIL = "Vesna Trumbuckle", "vesna@trumbuckle.example"
@@ -17,7 +18,7 @@ NAME, EMAIL = "Vesna Trumbuckle", "vesna@trumbuckle.example"
 def text_columns(database):
     """List all columns but those of numbers, each as its table and its name."""
     sql = """SELECT tables.name, info.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS info
-             WHERE tables.type = 'table' AND tables.name NOT LIKE 'sqlite%'
+             WHERE tables.type = 'table' AND tables.name NOT LIKE 'sqlite%' AND tables.name NOT GLOB 'words_*'
              AND info.type NOT IN ('INTEGER', 'INT', 'REAL')"""
     with closing(sqlite3.connect(database)) as connection:
         return sorted(connection.execute(sql))
@@ -41,10 +42,11 @@ def holding(database, word):
 
 def test_every_column_that_can_hold_text_is_declared_once(memory):
     memory.root.create()
-    with Ledger(memory.root.ledger):
+    with Ledger(memory.root.ledger), Imports(memory.root.imports):
         usage.record(memory.root, ["ent_1"], "2026-06-01T12:00:00+00:00")
     assert text_columns(memory.root.ledger) == declared(columns.LEDGER)
     assert text_columns(memory.root.usage) == declared(columns.USAGE)
+    assert text_columns(memory.root.imports) == declared(columns.IMPORTS)
 
 
 @pytest.fixture

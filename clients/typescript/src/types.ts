@@ -51,7 +51,7 @@ export interface CapturedEvent {
 
 export interface Result {
   id: string;
-  kind: "claim" | "fact" | "node" | "inference" | "profile" | "event";
+  kind: "claim" | "fact" | "node" | "inference" | "profile" | "event" | "passage";
   text: string;
   score: number;
   /** Whether it answers what was asked, and is not merely related. */

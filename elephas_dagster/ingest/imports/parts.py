@@ -10,7 +10,7 @@ from elephas_dagster.common import clock
 from elephas_dagster.common.text import digest
 from elephas_dagster.ingest.imports.importer import Context
 from elephas_dagster.model.conversation import Event, EventType
-from elephas_dagster.model.imported import Item, Kind, Observed, Passage, Said
+from elephas_dagster.model.imported import IMPORT_RUN, Item, Kind, Observed, Passage, Said
 from elephas_dagster.model.ontology import HIGH, OBJECT, SUBJECT, Json, Record, new_signal
 from elephas_dagster.store.ledger import encode
 
@@ -54,7 +54,7 @@ class Witness:
             id="sig_" + digest(encode([self._skill, confidence, said, [key for key, _ in ends]])),
             kind=kind,
             skill=self._skill,
-            run_id="import",
+            run_id=IMPORT_RUN,
             source_type="import",
             seen_at=self._time,
             day="",

@@ -14,6 +14,7 @@ from elephas_dagster.ingest.journals.envelope import Doubt, Envelope
 from elephas_dagster.ingest.journals.fields import skill_name
 from elephas_dagster.ingest.journals.finder import Finder
 from elephas_dagster.ingest.journals.signal_maker import SignalMaker
+from elephas_dagster.ingest.scan import IMPORTABLE
 from elephas_dagster.model.ontology import Json, Signal
 from elephas_dagster.model.predicates import Predicate
 from elephas_dagster.store.files import Fault
@@ -74,6 +75,8 @@ def day_in(path: str) -> str | None:
 
 
 def read_file(root: str, source: Source, zone: tzinfo, registry: Mapping[str, Predicate]) -> Reading:
+    if source.path.lower().endswith(IMPORTABLE):
+        return Reading(source.skill, [], {}, {}, "not a journal. Move it elsewhere, and give it to `elephas import`")
     limit = MAX_LOG_BYTES if source.is_log else MAX_BYTES
     if source.size > limit:
         return Reading(source.skill, [], {}, {}, f"larger than the limit of {limit >> 20} MB")

@@ -185,3 +185,28 @@ def test_after_any_imports_and_undos_the_latest_standing_card_counts(shelf):
         latest = {name: org for jobs in standing.values() for name, org in jobs.items()}
         assert shelf.facts() == sorted(f"{name} works at {org}" for name, org in latest.items())
         assert shelf.memory.people() == sorted(latest)
+
+
+def test_contacts_among_the_journals_are_not_ignored_in_silence(memory):
+    memory.write("journals/mine/contacts.vcf", ADA)
+    memory.run()
+    assert "elephas import" in api.status(memory.root).unreadable.items[0].cause
+
+
+def test_the_hosts_notes_are_imported_and_why_names_the_card(shelf, monkeypatch):
+    shelf.write("memories/MEMORY.md", "The boiler is in the attic.")
+    monkeypatch.setenv("HOME", str(shelf.folder))
+    monkeypatch.setenv("HERMES_HOME", str(shelf.folder))
+    assert "Found notes: 1." in shelf.memory.cli("ingest", "memory").stdout
+    shelf.bring("a.vcf", ADA)
+    assert "a.vcf: card Ada Quill" in shelf.memory.cli("why", "Ada Quill").stdout
+
+
+def test_a_journal_from_elsewhere_counts_once_with_its_copy_under_the_root(shelf):
+    text = '{"run_id": "r", "timestamp": "2026-03-02T10:00:00Z", "confidence": "high", "entities_observed": ["Oslo"]}'
+    shelf.memory.write("journals/weave/r.json", text)
+    shelf.memory.run()
+    made = shelf.bring("journals/weave/r.json", text)
+    assert (made.found, signals(shelf)) == ({"journals": 1}, 1)
+    api.take_back(shelf.root, made.id)
+    assert signals(shelf) == 1

@@ -26,7 +26,10 @@ def _read(piece: tuple[bytes, int], context: Context) -> Iterator[Item]:
         Observed(signal, {end: found.records[end] for end in (signal.subject, signal.object) if end})
         for signal in found.signals
     ]
-    losses = [*map(str, Counter(found.skipped).elements()), *([str(found.error)] if found.error else [])]
+    losses = [
+        *map(str, Counter(found.skipped).elements()),
+        *(["a journal that cannot be read to its end"] if found.error else []),
+    ]
     yield Item([f"journal\0{digest(content)}"], observed, losses=losses)
 
 
