@@ -1,28 +1,25 @@
-"""Each stage of a pass as an asset."""
+"""Makes an asset of each stage of a pass."""
 
 import os
-from collections.abc import Mapping
 from typing import Any
 
 import dagster as dg
 
-from elephas_dagster.deployment import CONSOLE_URL, log_redaction
-from elephas_dagster.errors import ElephasError
+from elephas_dagster.deployment import CONSOLE_URL
+from elephas_dagster.deployment.writer import HasWriter
 from elephas_dagster.pipeline import runner
 from elephas_dagster.pipeline.registry import STAGES, Phase, Stage
-from elephas_dagster.store.context import Change, Run
+from elephas_dagster.store.context import PREVIEW, Change, Run
 
-from . import markdown
+from . import markdown, partitions
+from .partitions import DAY_ROW_COUNT, ROW_COUNT
 
 POOL = "chronicle_writer"
 # The UI folds the graph up when it has several groups.
 GROUP = "elephas"
-FIRST_DAY = "2024-01-01"
-ROW_COUNT = "dagster/row_count"
 
 
-def stage_assets(timezone: str) -> list[dg.AssetsDefinition]:
-    days = dg.DailyPartitionsDefinition(start_date=FIRST_DAY, timezone=timezone, end_offset=1)
+def stage_assets(days: dg.DailyPartitionsDefinition) -> list[dg.AssetsDefinition]:
     return [_asset(stage, days) for stage in STAGES]
 
 
@@ -43,18 +40,17 @@ def _asset(stage: Stage, days: dg.DailyPartitionsDefinition) -> dg.AssetsDefinit
 
     # `asset` would warn that its backfill_policy is in beta.
     @dg.multi_asset(name=stage.name, specs=[spec], pool=POOL, backfill_policy=policy, op_tags=order)
-    def materialize(context: dg.AssetExecutionContext, ladybug: dg.ResourceParam[Run]) -> dg.MaterializeResult[None]:
-        try:
-            with log_redaction.failing(ladybug.discreet):
-                change = runner.perform(ladybug, [stage.step])
-        except ElephasError as refusal:
-            raise dg.Failure(str(refusal), allow_retries=False) from None
-        total = stage.count(ladybug.ledger)
-        preview = markdown.tables(ladybug, preview=change.preview)
-        if not stage.count_by_day:
-            return dg.MaterializeResult(metadata={ROW_COUNT: total, "changed": change.changed, **preview})
-        _report_days(context, days, change, stage.count_by_day(ladybug.ledger), preview)
-        return dg.MaterializeResult(metadata={"rows_in_all_days": total})
+    def materialize(
+        context: dg.AssetExecutionContext, ladybug: dg.ResourceParam[HasWriter]
+    ) -> dg.MaterializeResult[None]:
+        with ladybug.writer.step(context.log) as run:
+            change = runner.perform(run, [stage.step])
+            if stage.count_by_day:
+                _report_days(context, days, stage, run, change)
+                return dg.MaterializeResult(metadata={"changed_in_all_days": change.changed})
+            rows = markdown.frame(stage.preview(run.ledger) if stage.preview else change.preview)
+            figures = {ROW_COUNT: stage.count(run.ledger), "changed": change.changed}
+            return dg.MaterializeResult(metadata=figures | markdown.tables(discreet=run.discreet, preview=rows))
 
     return materialize
 
@@ -65,20 +61,36 @@ def _schema(stage: Stage) -> dg.TableSchema:
 
 
 def _report_days(
-    context: dg.AssetExecutionContext,
-    days: dg.DailyPartitionsDefinition,
-    change: Change,
-    counts: Mapping[str, int],
-    preview: Mapping[str, Any],
+    context: dg.AssetExecutionContext, days: dg.DailyPartitionsDefinition, stage: Stage, run: Run, change: Change
 ) -> None:
-    """Give each day its own counts, and mark the days that the run read besides its own."""
+    """Give each day its own count and preview, and mark the days that the run read besides its own."""
+    assert stage.count_by_day
+    counts, total = stage.count_by_day(run.ledger), stage.count(run.ledger)
+    previews = _previews_by_day(stage, run, change)
 
-    def figures(day: str) -> dict[str, int]:
-        return {ROW_COUNT: counts.get(day, 0), "changed": change.days.get(day, 0)}
+    def metadata(day: str) -> dict[str, Any]:
+        figures = {ROW_COUNT: total, DAY_ROW_COUNT: counts.get(day, 0), "changed": change.days.get(day, 0)}
+        return figures | previews.get(day, {})
 
+    read = {day for day in change.days if days.has_partition_key(day)}
+    if not run.days:
+        # It looked at every day. The many before the first journal are left to `ledger_sensor`, which holds no lock.
+        first = min(filter(days.has_partition_key, counts), default="~")
+        recorded = partitions.recorded_days(context.instance, context.asset_key)
+        read.update(day for day in partitions.outdated_days(days, recorded, counts) if day >= first)
     own = context.partition_keys
     for day in own:
-        context.add_asset_metadata({**figures(day), **(preview if day == own[-1] else {})}, partition_key=day)
-    for day in sorted(change.days.keys() - own):
-        if days.has_partition_key(day):
-            context.log_event(dg.AssetMaterialization(context.asset_key, partition=day, metadata=figures(day)))
+        context.add_asset_metadata(metadata(day), partition_key=day)
+    for day in sorted(read.difference(own)):
+        context.log_event(dg.AssetMaterialization(context.asset_key, partition=day, metadata=metadata(day)))
+
+
+def _previews_by_day(stage: Stage, run: Run, change: Change) -> dict[str, dict[str, Any]]:
+    wanted = {day: min(changed, PREVIEW) for day, changed in change.days.items() if changed}
+    rows = markdown.frame(stage.preview_by_day(run.ledger, wanted) if stage.preview_by_day else ())
+    if rows.empty:
+        return {}
+    return {
+        day: markdown.tables(discreet=run.discreet, preview=of_day.drop(columns="day"))
+        for day, of_day in rows.groupby("day")
+    }

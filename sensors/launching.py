@@ -1,4 +1,4 @@
-"""The one decision behind every sensor and schedule: launch a pass now, or say why not."""
+"""Decides, for each sensor and schedule that starts passes, whether to start one now."""
 
 import time
 from collections.abc import Callable
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 import dagster as dg
+
+# Dagster has no public way to ask whether a backfill is active.
 from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus
 
 from elephas_dagster import config
@@ -19,6 +21,7 @@ from elephas_dagster.store.ledger import Ledger, explained
 
 # Seconds to wait after one failed run, two in a row, and so on.
 PAUSES = (15, 60, 240, 900)
+RUNS_LOOKED_AT = 20
 
 Decision = dg.RunRequest | dg.SkipReason
 
@@ -45,7 +48,7 @@ class Launcher:
         return dg.RunRequest(partition_key=today, tags={**tags.ROUTINE, tags.REASON: reason})
 
     def _obstacle(self, instance: dg.DagsterInstance, depth: Depth) -> str | None:
-        active = instance.get_runs(dg.RunsFilter(statuses=run_history.ACTIVE))
+        active = active_passes(instance)
         # A deeper pass queues behind a shallower one, or the deep pass would lose its day to a sensor's run.
         if covering := [run for run in active if depth == Depth.IMMEDIATE or _covers(run, depth)]:
             return f"Run {covering[0].run_id[:8]} is active."
@@ -57,12 +60,18 @@ class Launcher:
         return None if active else lock.other_writer(self.root)
 
 
+def active_passes(instance: dg.DagsterInstance) -> list[dg.DagsterRun]:
+    """List Elephas's own runs that are queued or under way."""
+    return [run for run in run_history.with_status(instance, run_history.ACTIVE) if tags.writes(run)]
+
+
 def _covers(run: dg.DagsterRun, depth: Depth) -> bool:
-    return run.job_name in [tags.job_name(it) for it in Depth if it >= depth]
+    return run.job_name in tags.JOBS and tags.JOBS[run.job_name] >= depth
 
 
 def _pause(instance: dg.DagsterInstance) -> str | None:
-    recent = instance.get_run_records(dg.RunsFilter(statuses=run_history.ENDED), limit=len(PAUSES))
+    ended_runs = instance.get_run_records(dg.RunsFilter(statuses=run_history.ENDED), limit=RUNS_LOOKED_AT)
+    recent = [record for record in ended_runs if tags.writes(record.dagster_run)][: len(PAUSES)]
     if failed := list(takewhile(lambda record: not record.dagster_run.is_success, recent)):
         ended = failed[0].end_time or failed[0].update_timestamp.timestamp()
         if (left := ended + PAUSES[len(failed) - 1] - time.time()) > 0:

@@ -3,6 +3,7 @@
 import dagster as dg
 
 from elephas_dagster import api
+from elephas_dagster.deployment import tags
 
 
 def update_schedule(root: api.Root, timezone: str) -> dg.ScheduleDefinition:
@@ -11,7 +12,7 @@ def update_schedule(root: api.Root, timezone: str) -> dg.ScheduleDefinition:
         if message := api.update(root).message:
             context.log.warning(f"{message}. Restart `elephas up`.")
 
-    @dg.job(description="Upgrades Elephas from the source that it was installed from.")
+    @dg.job(name=tags.UPDATE_JOB, description="Upgrades Elephas from the source that it was installed from.")
     def update() -> None:
         install_news()
 

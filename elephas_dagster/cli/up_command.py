@@ -53,11 +53,13 @@ def up(
             signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         from elephas_dagster.demo import root as story
-        from elephas_dagster.deployment import service
+        from elephas_dagster.deployment import FIRST_DAY, service
         from elephas_dagster.server.admission import Access
 
         given: Path | None = root or common.leading.get("root")
         where = story.filled_root(given) if demo else Root(given)
+        if demo:
+            os.environ.setdefault(FIRST_DAY, story.first_day(where))
         access = Access(tokens.choose(where, token, is_open=demo))
         print(f"Starting Dagster{' and reading the demo' if demo else ''}…", file=sys.stderr)
         with service.running(where, port, console_port, access.token, Depth.DEEP if demo else None) as running:

@@ -27,7 +27,7 @@ TRY_NEXT = (
 
 
 def filled_root(inside: Path | None) -> Root:
-    """A folder of its own, in `inside` or else in the user's cache. Invented people never enter a real root."""
+    """Find or write the demo's own root, in `inside` or else in the user's cache. It is never a real root."""
     root = Root(Path(inside or os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "elephas-demo")
     with explained(root):
         if not root.path.exists():
@@ -35,6 +35,11 @@ def filled_root(inside: Path | None) -> Root:
     if not (root.path / MARK).exists():
         raise ElephasError(f"{root.path} exists and is not a demo. Move it away, or choose another folder with --root.")
     return root
+
+
+def first_day(root: Root) -> str:
+    """Give the day on which the story begins."""
+    return min((folder.name for folder in root.journals.glob("*/????-??-??")), default="")
 
 
 def _fill(root: Root) -> None:

@@ -1,5 +1,6 @@
-"""dagster-daemon, but quicker to take a backfill to its next step."""
+"""Runs dagster-daemon, with a shorter wait between the steps of a backfill."""
 
+# The daemon's only public form is its command, which has no option for that wait.
 from dagster._daemon import controller
 from dagster._daemon.cli import main
 

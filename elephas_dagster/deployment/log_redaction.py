@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
+
+# No public call tells where an instance keeps its events.
 from dagster._core.storage.event_log import SqliteEventLogStorage
 
 from elephas_dagster.common.paths import Root
@@ -16,7 +18,7 @@ WITHHELD = f"Its text may hold names, so it is not recorded here unless {RECORD_
 
 
 def is_erasable(instance: dg.DagsterInstance, root: Root) -> bool:
-    """Whether its events end with this process, or lie in the files that an erasure scrubs."""
+    """Tell whether an instance's events end with this process, or lie in the files that an erasure scrubs."""
     storage = instance.event_log_storage
     if isinstance(storage, SqliteEventLogStorage):
         return Path(storage.path_for_shard("index")).resolve().is_relative_to(root.dagster.resolve())
@@ -25,7 +27,7 @@ def is_erasable(instance: dg.DagsterInstance, root: Root) -> bool:
 
 @contextmanager
 def failing(discreetly: bool) -> Iterator[None]:
-    """A discreet failure keeps an error's type and stack, but not its message. A lock's names only its holder."""
+    """Strip an error of its message, if `discreetly`. A refusal by the lock stays, since it names only the holder."""
     try:
         yield
     except Exception as error:

@@ -35,6 +35,7 @@ log = logging.getLogger(__name__)
 
 def graphql(port: int, token: str | None, query: str, **variables: Any) -> Any:
     """Send a query to Dagster's UI, and return the data of its answer."""
+    # DagsterGraphQLClient would follow the environment's proxy settings, and send the token there.
     headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
     with closing(HTTPConnection(HOST, port, timeout=120)) as connection:
         connection.request("POST", "/graphql", json.dumps({"query": query, "variables": variables}), headers)
@@ -84,7 +85,7 @@ class Service:
             log.warning("The first pass did not succeed. See %s/runs/%s", self.url, run_id)
 
     def start_code_server(self) -> None:
-        """One serves both the UI and the daemon. Left to itself, the daemon would start a new one every minute."""
+        """Start one code server for both the UI and the daemon, which would else start a new one every minute."""
         target = "--module-name", "elephas_dagster.definitions", "--location-name", LOCATION
         old, self.generation = self.generation, self.generation + 1
         own, link = f"{self.code_socket}{self.generation}", f"{self.code_socket}.next"
@@ -96,13 +97,11 @@ class Service:
         os.replace(link, self.code_socket)
         # A run that began meanwhile is the old server's child, and would end with it.
         if old:
-            self.processes.wait_until(
-                lambda: not self.instance.get_runs(dg.RunsFilter(statuses=run_history.UNDER_WAY), limit=1)
-            )
+            self.processes.wait_until(lambda: not run_history.with_status(self.instance, run_history.UNDER_WAY))
             self.processes.stop(f"{CODE_SERVER} {old}")
 
     def supervise(self) -> None:
-        """Until a process ends or an interrupt comes: prune the history, and follow config.json."""
+        """Prune the history and follow config.json, until a process ends or an interrupt comes."""
         prune_at, complaint = 0.0, ""
         while True:
             if time.monotonic() >= prune_at:
@@ -120,9 +119,9 @@ class Service:
             time.sleep(2)
 
     def _follow(self, settings: config.Config) -> None:
-        """Each run reads the settings for itself, but schedules and partitions are fixed when they are loaded."""
+        """Reload the schedules and partitions if their settings changed. Each run reads the rest for itself."""
         same = (settings.timezone, settings.consolidation) == (self.settings.timezone, self.settings.consolidation)
-        if not same and not self.instance.get_runs(dg.RunsFilter(statuses=run_history.ACTIVE), limit=1):
+        if not same and not run_history.with_status(self.instance, run_history.ACTIVE):
             self.settings = settings
             self.start_code_server()
 

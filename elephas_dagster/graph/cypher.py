@@ -1,6 +1,7 @@
 """Users' Cypher: one read statement, checked, in a process that can be killed."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ class Table(NamedTuple):
 
 
 def checked(cypher: str) -> str:
-    """The statement to run, if it only reads."""
+    """Return the statement to run, or refuse one that does more than read."""
     if len(cypher) > LONGEST:
         raise ElephasError(f"The query is longer than the limit of {LONGEST} characters.")
     bare = _QUOTED.sub(lambda found: " ` " if found[1] else " ", cypher).strip().rstrip("; \n")
@@ -44,21 +45,22 @@ def checked(cypher: str) -> str:
     return cypher
 
 
-def read(path: Path, cypher: str, seconds: float = SECONDS) -> Table:
+def read(path: Path, cypher: str, seconds: float = SECONDS, parameters: Mapping[str, Any] | None = None) -> Table:
+    """Run one statement that only reads. A text parameter is written as `decode($name)`."""
     statement = checked(cypher)
     try:
         with Worker() as worker:
-            return worker.call(_run, path, statement, seconds=seconds)
+            return worker.call(_run, path, statement, parameters or {}, seconds=seconds)
     except TimeoutError:
         raise ElephasError(f"The query was stopped after {seconds:g} seconds.") from None
     except WorkerDiedError:
         raise ElephasError("The query crashed LadybugDB. Chronicle is unharmed.") from None
 
 
-def _run(path: Path, statement: str) -> Table:
+def _run(path: Path, statement: str, parameters: Mapping[str, Any]) -> Table:
     try:
         with schema.opened(path) as chronicle:
-            result = chronicle.execute(statement)
+            result = chronicle.execute(statement, **parameters)
             if result.get_num_tuples() > MOST_ROWS:
                 raise ElephasError(f"The result has more than {MOST_ROWS} rows. Add a LIMIT, or use `elephas export`.")
             return Table(result.get_column_names(), msgspec.to_builtins(result.get_all(), enc_hook=str, str_keys=True))

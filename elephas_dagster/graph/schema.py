@@ -52,7 +52,7 @@ class Graph:
     def __init__(self, connection: "Connection") -> None:
         self.connection = connection
 
-    def execute(self, cypher: str, **parameters: Any) -> "QueryResult":
+    def execute(self, cypher: str, /, **parameters: Any) -> "QueryResult":
         """Bound text that looks like JSON is mangled, so it goes as bytes: write `decode($name)`."""
         bound = {key: value.encode() if isinstance(value, str) else value for key, value in parameters.items()}
         return cast("QueryResult", self.connection.execute(cypher, bound))

@@ -9,7 +9,7 @@ from elephas_dagster.model.ontology import ACQUAINTANCE, ATTENDANCE, Depth
 from elephas_dagster.model.rows import Inference
 from elephas_dagster.store import inferences as stored
 from elephas_dagster.store import usage
-from elephas_dagster.store.context import PREVIEW, Change, Run
+from elephas_dagster.store.context import Change, Run
 
 
 def inferences(run: Run) -> Change:
@@ -29,7 +29,7 @@ def inferences(run: Run) -> Change:
     new = [{"id": row.id, "type": row.type, "description": row.description} for row in changed if row.id not in old]
     run.events["inferences"] += new
     run.counters.update(inferences_generated=len(new), inferences_withdrawn=len(withdrawn))
-    return Change(len(changed) + len(withdrawn), new[:PREVIEW])
+    return Change(len(changed) + len(withdrawn))
 
 
 def _inferred(run: Run) -> Iterator[Inference]:

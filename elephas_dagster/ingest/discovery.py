@@ -1,8 +1,9 @@
 """The first stages: they list new and changed files, for `signals` to read."""
 
+import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import datetime, tzinfo
 
 from elephas_dagster.common.paths import Root
@@ -67,6 +68,8 @@ def intake(run: Run) -> Change:
     with run.ledger.transaction():
         found = _news(run, stones, scan.intake_folder(run.root), "intake", listed=True)
         inputs.register(run.ledger, found)
+        dropped_again = {name for _, name, *_ in found}
+        inputs.forget_faults(run.ledger, mended_intake(run.root, run.ledger, dropped_again))
     return _change(found)
 
 
@@ -128,6 +131,12 @@ def unlisted_intake(root: Root, ledger: Ledger) -> list[str]:
     return [name for name, size, changed in folder.files if known.get(name) != (size, changed)]
 
 
+def mended_intake(root: Root, ledger: Ledger, dropped_again: Collection[str] = ()) -> list[int]:
+    """List the files set aside in errors/ that were since removed, or dropped in again under their own name."""
+    aside = inputs.set_aside(ledger, str(root.errors.relative_to(root.path)))
+    return [number for number, name, path in aside if name in dropped_again or not os.path.lexists(root.path / path)]
+
+
 def journals_due(reader: Reader) -> Iterator[str]:
     if any(unlisted_journals(reader.root, reader.ledger, thorough=True)):
         yield "new or changed journals"
@@ -136,3 +145,5 @@ def journals_due(reader: Reader) -> Iterator[str]:
 def intake_due(reader: Reader) -> Iterator[str]:
     if unlisted_intake(reader.root, reader.ledger):
         yield "new intake files"
+    if mended_intake(reader.root, reader.ledger):
+        yield "an unreadable intake file was removed"

@@ -25,7 +25,7 @@ from elephas_dagster.model.ontology import Predicate, Signal
 from elephas_dagster.store import decisions, legacy_ids
 from elephas_dagster.store import files as inputs
 from elephas_dagster.store import signals as stored
-from elephas_dagster.store.context import PREVIEW, Change, Run
+from elephas_dagster.store.context import Change, Run
 from elephas_dagster.store.files import File, Outcome
 from elephas_dagster.store.ledger import Ledger, encode
 from elephas_dagster.store.reader import Reader
@@ -72,11 +72,7 @@ def signals(run: Run) -> Change:
         days.update(inputs.signals_by_day(ledger, before))
         run.counters["signals_created"] += (added := stored.count_after(ledger, before))
     own_files.move_intake(run, stones, moves, withheld)
-    preview = [
-        {"id": signal.id, "skill": signal.skill, "kind": signal.kind, "payload": signal.payload[:120]}
-        for signal, _ in stored.first_after(ledger, before, PREVIEW)
-    ]
-    return Change(added, preview, days)
+    return Change(added, days=days)
 
 
 def _harvests(run: Run, stones: Tombstones) -> Iterator[tuple[list[File], Harvest]]:

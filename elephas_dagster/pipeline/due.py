@@ -10,7 +10,7 @@ from elephas_dagster.erasure import scrub
 from elephas_dagster.ingest import discovery
 from elephas_dagster.maintenance import timestamps
 from elephas_dagster.model.ontology import Depth
-from elephas_dagster.pipeline.registry import STAGES, Reasons
+from elephas_dagster.pipeline.registry import STAGES, Reasons, Stage, Step
 from elephas_dagster.store import events, files, runs, signals
 from elephas_dagster.store.ledger import Ledger
 from elephas_dagster.store.reader import Reader
@@ -26,6 +26,8 @@ def new_journals(root: Root, ledger: Ledger) -> str | None:
 def new_intake(root: Root, ledger: Ledger) -> str | None:
     if discovery.unlisted_intake(root, ledger):
         return "new intake files"
+    if discovery.mended_intake(root, ledger):
+        return "an unreadable intake file was removed"
     if events.waiting(root):
         return "new events"
     return "queued decisions" if queue.files(root) else None
@@ -48,6 +50,21 @@ def work(root: Root, ledger: Ledger, depth: Depth, now: str) -> str | None:
 def last_pass(ledger: Ledger, depth: Depth) -> str | None:
     """When a pass of this depth or a greater one last began."""
     return max(ledger.get(f"last_{it.name.lower()}", "") for it in Depth if it >= depth) or None
+
+
+def last_work(ledger: Ledger) -> str | None:
+    """Give the time at which journals were last listed or facts last judged, by any writer."""
+    return max(ledger.get("last_ingest", ""), last_pass(ledger, Depth.IMMEDIATE) or "") or None
+
+
+def finished_stages(reader: Reader) -> list[Stage]:
+    """List the stages that have nothing to do, and whose inputs have nothing to do."""
+    finished: dict[Step, Stage] = {}
+    for stage in STAGES:
+        reasons = stage.due.get(Depth.IMMEDIATE)
+        if all(step in finished for step in stage.inputs) and not (reasons and any(reasons(reader))):
+            finished[stage.step] = stage
+    return list(finished.values())
 
 
 def _unfinished(reader: Reader) -> Iterator[str]:

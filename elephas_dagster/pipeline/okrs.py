@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from elephas_dagster.common import clock
 from elephas_dagster.model.decisions import Unmerge
-from elephas_dagster.store import decisions, runs
+from elephas_dagster.store import decisions, files, runs
 from elephas_dagster.store.ledger import Ledger
 
 RUNS = 30
@@ -18,6 +18,12 @@ class Okrs(NamedTuple):
     identity_merge_accuracy: float | None = None
     candidate_queue_age: float | None = None  # hours
     ingestion_coverage: float | None = None
+
+
+class Coverage(NamedTuple):
+    on_time: int
+    late: int
+    unreadable: int
 
 
 TARGETS = Okrs(0.90, 0.95, 24, 0.99)
@@ -32,8 +38,8 @@ def is_met(name: str, value: float | None) -> bool | None:
 
 def measured(ledger: Ledger, now: str, current: Counter[str] | None = None) -> Okrs:
     """`current` has the counters of a run that is not yet recorded."""
-    recent = runs.recent(ledger, RUNS - (current is not None))
-    totals = sum((Counter(json.loads(run.counters)) for run in recent), current or Counter())
+    recent, totals = _window(ledger, current)
+    journals = coverage(ledger, current)
     since = recent[-1].started_at if recent else now
     reversals = sum(
         split.actor == "person" and split.automatic_at >= since for split in decisions.standing(ledger, Unmerge)
@@ -45,11 +51,20 @@ def measured(ledger: Ledger, now: str, current: Counter[str] | None = None) -> O
         _share(*lasted),
         _share(totals["automatic_merges"] - reversals, totals["automatic_merges"]),
         queue_age(ledger, now),
-        _share(
-            totals["journals_ingested"] - totals["journals_late"],
-            totals["journals_ingested"] + totals["journals_failed"],
-        ),
+        _share(journals.on_time, sum(journals)),
     )
+
+
+def coverage(ledger: Ledger, current: Counter[str] | None = None) -> Coverage:
+    """Count the journals of the last runs. One that was since repaired or removed is no longer unreadable."""
+    _, totals = _window(ledger, current)
+    unreadable = min(totals["journals_failed"], files.count_unreadable_journals(ledger))
+    return Coverage(totals["journals_ingested"] - totals["journals_late"], totals["journals_late"], unreadable)
+
+
+def _window(ledger: Ledger, current: Counter[str] | None) -> tuple[list[runs.RunRow], Counter[str]]:
+    recent = runs.recent(ledger, RUNS - (current is not None))
+    return recent, sum((Counter(json.loads(run.counters)) for run in recent), current or Counter())
 
 
 def queue_age(ledger: Ledger, now: str) -> float | None:

@@ -13,9 +13,9 @@ from elephas_dagster.identity import stage as identity
 from elephas_dagster.inference import stage as inference
 from elephas_dagster.ingest import discovery
 from elephas_dagster.ingest import stage as ingest
-from elephas_dagster.model.ontology import Depth
+from elephas_dagster.model.ontology import Depth, Json
 from elephas_dagster.retrieval import stage as embedding
-from elephas_dagster.store import clusters, facts, files
+from elephas_dagster.store import clusters, facts, files, previews
 from elephas_dagster.store.context import Change, Run
 from elephas_dagster.store.ledger import Ledger
 from elephas_dagster.store.reader import Reader
@@ -44,6 +44,8 @@ class Stage:
     columns: Mapping[str, str]  # a name, with its type unless that is text, and its meaning
     count: Callable[[Ledger], int]
     count_by_day: Callable[[Ledger], Mapping[str, int]] | None = None  # makes it a partitioned asset
+    preview_by_day: Callable[[Ledger, Mapping[str, int]], Sequence[Json]] | None = None  # rows with a `day`
+    preview: Callable[[Ledger], Sequence[Json]] | None = None  # shown in place of the rows that changed
     due: Mapping[Depth, Reasons] = field(default_factory=dict)  # what each depth adds to the work
     phase: Phase = Phase.DERIVE
     kind: str = "sqlite"  # the technology that Dagster shows
@@ -84,6 +86,7 @@ STAGES = (
         columns=_FILE,
         count=lambda ledger: files.count_files(ledger, "journal"),
         count_by_day=files.journals_by_day,
+        preview_by_day=previews.newest_journals,
     ),
     Stage(
         discovery.intake,
@@ -156,6 +159,7 @@ STAGES = (
         },
         count=lambda ledger: ledger.count("signals"),
         count_by_day=files.signals_by_day,
+        preview_by_day=previews.newest_signals,
     ),
     Stage(
         scoring.candidates,
@@ -227,6 +231,7 @@ STAGES = (
             "created_at": "When it was first inferred.",
         },
         count=lambda ledger: ledger.count("inferences"),
+        preview=previews.standing_inferences,
     ),
     Stage(
         graph.chronicle,
@@ -256,7 +261,7 @@ STAGES = (
         embedding.embeddings,
         inputs=[conversations.events, promotion.facts],
         phase=Phase.EMBED,
-        due={Depth.IMMEDIATE: embedding.embeddings_due},
+        due={Depth.IMMEDIATE: embedding.embeddings_due, Depth.DEEP: embedding.model_retry_due},
         kind="onnx",
         description="One row is the meaning of an event or a claim, as a vector.",
         columns={"id": "The event's or the claim's.", "vector: float16": "From the model in `recall.model`."},

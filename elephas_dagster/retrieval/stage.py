@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from elephas_dagster.model.conversation import RECALL
@@ -75,16 +76,41 @@ def _choose_model(run: Run) -> bool:
 def _model(run: Run) -> "Model | None":
     from elephas_dagster.retrieval import embedder as model
 
-    if not isinstance(found := model.load(run.config.recall.model_name, run.root.path), str):
+    found = model.load(run.config.recall.model_name, run.root.path)
+    run.ledger.changed("model_failed", int(isinstance(found, str)))
+    if not isinstance(found, str):
         return found
     if found not in run.notices:
         run.notices.append(found)
     return None
 
 
+def model_fault(reader: Reader) -> str | None:
+    """Say why the model is known not to load, without loading or downloading it."""
+    from elephas_dagster.retrieval import model_files
+
+    name = reader.config.recall.model_name
+    if name and (folder := reader.root.path / Path(name).expanduser()).is_dir():
+        try:
+            model_files.in_folder(folder)
+        except (OSError, ValueError) as error:
+            return str(error).rstrip(".")
+    return "the last try failed, and the log of that pass says why" if _has_failed(reader) else None
+
+
+def _has_failed(reader: Reader) -> bool:
+    return bool(reader.ledger.get("model_failed")) and reader.ledger.get("model") == reader.config.recall.model_name
+
+
 def embeddings_due(reader: Reader) -> Iterator[str]:
-    if stored.waiting(reader.ledger, 1) and reader.config.recall.model_name:
+    # Every pass tries a model that failed again, but only the deep pass starts for that alone.
+    if stored.waiting(reader.ledger, 1) and reader.config.recall.model_name and not _has_failed(reader):
         yield "events or claims wait for their embeddings"
+
+
+def model_retry_due(reader: Reader) -> Iterator[str]:
+    if _has_failed(reader) and stored.waiting(reader.ledger, 1):
+        yield "the embedding model is worth another try"
 
 
 def fact_embeddings_due(reader: Reader) -> Iterator[str]:

@@ -10,6 +10,7 @@ def use_model(ledger: Ledger, name: str) -> None:
     """Vectors of two models cannot be compared."""
     if ledger.changed("model", name):
         ledger.execute("DELETE FROM embeddings")
+        ledger.set("model_failed", 0)
         start_over(ledger)
 
 

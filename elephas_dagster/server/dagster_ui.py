@@ -6,6 +6,8 @@ from contextlib import suppress
 
 import dagster as dg
 import uvicorn
+
+# The UI's only public form is its command, which cannot be put behind a login.
 from dagster._core.workspace.context import WorkspaceProcessContext
 from dagster._core.workspace.load_target import WorkspaceFileTarget
 from dagster._utils.log import configure_loggers

@@ -145,6 +145,23 @@ def unreadable(ledger: Ledger) -> list[Unreadable]:
     return ledger.rows(Unreadable, closed) + ledger.rows(Unreadable, files)
 
 
+def count_unreadable_journals(ledger: Ledger) -> int:
+    sql = f"SELECT count(*) FROM files WHERE {TROUBLED} AND error IS NOT NULL AND source_type = 'journal'"
+    return int(ledger.value(sql))
+
+
+def set_aside(ledger: Ledger, folder: str) -> list[tuple[int, str, str]]:
+    """List the number, first name and present path of each faulty file that was moved to a folder."""
+    sql = f"SELECT n, name, moved_to FROM files WHERE {TROUBLED} AND instr(moved_to, ? || '/') = 1"
+    return ledger.execute(sql, folder).fetchall()
+
+
+def forget_faults(ledger: Ledger, numbers: Collection[int]) -> None:
+    sql = """UPDATE files SET error = NULL, skipped = NULL, read_at = coalesce(read_at, '')
+             WHERE n IN (SELECT value FROM json_each(?))"""
+    ledger.execute(sql, numbers)
+
+
 def skipped(ledger: Ledger) -> list[Skipped]:
     return ledger.rows(
         Skipped,

@@ -94,10 +94,6 @@ def sourced(ledger: Ledger, ids: Collection[str]) -> list[Sourced]:
     return _sourced(ledger, f"{among('id', ids)} ORDER BY seen_at DESC, id", ids)
 
 
-def first_after(ledger: Ledger, n: int, limit: int) -> list[Sourced]:
-    return _sourced(ledger, "n > ? ORDER BY n LIMIT ?", n, limit)
-
-
 def _sourced(ledger: Ledger, condition: str, *parameters: Any) -> list[Sourced]:
     sql = f"SELECT (SELECT {PATH} FROM files WHERE files.n = file), {_COLUMNS} FROM signals WHERE {condition}"
     return [Sourced(Signal(*signal), file) for file, *signal in ledger.execute(sql, *parameters)]

@@ -7,11 +7,12 @@ from random import Random
 
 import dagster as dg
 import pytest
-from dagster_layer.world import day, link, person
+from dagster_layer.world import day, link, person, recorded_run
 from markdown_it import MarkdownIt
 
 from elephas_dagster import api, assets
 from elephas_dagster.assets import markdown
+from elephas_dagster.deployment import tags
 from elephas_dagster.errors import ElephasError, LockedError
 from elephas_dagster.graph import publisher
 from elephas_dagster.model.ontology import Depth
@@ -83,14 +84,45 @@ def test_the_layers_are_materialized_without_showing_what_was_said(world):
 
 
 def test_a_routine_run_reads_late_days_and_marks_each_with_its_own_count(world):
-    world.journal(person("Ada Quill"), person("Bea Stone"), ago=40)
+    world.journal(person("Ada Quill"), person("Bea Stone"), ago=3)
     world.journal(person("Cyd Marsh"))
     world.journal(person("Dov Field"), ago=9000)  # before the first partition
     result = world.routine()
-    assert figures(result, "signals", "dagster/row_count") == {day(40): 2, day(): 1}
+    assert figures(result, "signals", "dagster/partition_row_count") == {day(3): 2, day(2): 0, day(1): 0, day(): 1}
+    assert set(figures(result, "signals", "dagster/row_count").values()) == {4}
     assert world.names() == {"Ada Quill", "Bea Stone", "Cyd Marsh", "Dov Field"}
     assert all(check.passed for check in result.get_asset_check_evaluations())
     assert len(world.action_journals()) == 1
+
+
+def test_each_preview_lies_on_the_day_that_changed(world):
+    world.journal(person("Ada Quill"), ago=2)
+    world.journal(person("Bea Stone"))
+    world.routine()
+    late = world.journal(person("Cyd Marsh"), ago=2)
+    result = world.routine()
+    assert figures(result, "signals", "changed") == {day(2): 1, day(): 0}
+    for asset, new in (("signals", "Marsh"), ("journals", late.name)):
+        [(shown_on, preview)] = figures(result, asset, "preview").items()
+        assert shown_on == day(2) and new in preview and preview.count("\n") == 2
+
+
+def test_the_inferences_that_stand_are_previewed_though_none_is_new(world):
+    friends = ["Bea Stone", "Cyd Marsh", "Dov Field"]
+    links = [link(end, friend) for end in ("Ada Quill", "Zed Brook") for friend in friends]
+    world.journal(*map(person, ["Ada Quill", "Zed Brook", *friends]), links=links)
+    world.direct(Depth.DEEP)
+    result = world.materialize("inferences")
+    assert figures(result, "inferences", "changed") == {None: 0}
+    assert "Ada Quill and Zed Brook" in figures(result, "inferences", "preview")[None]
+
+
+@pytest.mark.parametrize("depth", Depth)
+def test_a_job_launched_from_the_ui_keeps_its_depth(world, depth):
+    # The UI names every asset, and gives none of the job's tags.
+    chosen = frozenset(dg.AssetKey(stage.name) for stage in registry.STAGES)
+    launched = recorded_run(world.instance, tags.job_name(depth), asset_selection=chosen)
+    assert tags.depth_of(launched) == depth
 
 
 def test_a_backfill_reads_only_its_range_and_doing_it_twice_changes_nothing(world):
@@ -99,7 +131,7 @@ def test_a_backfill_reads_only_its_range_and_doing_it_twice_changes_nothing(worl
     span = {"dagster/asset_partition_range_start": day(6), "dagster/asset_partition_range_end": day(4)}
     for changed in (2, 0):
         result = world.materialize("journals", "signals", tags=span)
-        assert figures(result, "signals", "dagster/row_count") == {day(6): 0, day(5): 2, day(4): 0}
+        assert figures(result, "signals", "dagster/partition_row_count") == {day(6): 0, day(5): 2, day(4): 0}
         assert sum(figures(result, "signals", "changed").values()) == changed
     assert [journal["input"]["command"] for journal in world.action_journals()] == ["elephas.backfill"]
 
@@ -113,9 +145,8 @@ def test_the_job_sets_the_depth(world):
 
 
 def test_a_run_fails_at_once_naming_the_writer_that_holds_the_lock(world):
-    with write_lock(world.root, "elephas.rebuild"), pytest.raises(dg.DagsterResourceFunctionError) as failure:
+    with write_lock(world.root, "elephas.rebuild"), pytest.raises(dg.Failure, match=r"locked by elephas\.rebuild"):
         world.materialize("intake")
-    assert "locked by elephas.rebuild" in str(failure.value.__cause__)
 
 
 def test_a_failed_step_is_journaled_as_such_and_the_lock_is_held_until_then(world, monkeypatch):
@@ -138,7 +169,7 @@ def test_a_preview_keeps_any_text_as_text():
     pieces = ["`", "``", "|", "\\", "![x](y)", "<b>", "**", "\n", "&amp;", "a", " ", "#"]
     for _ in range(300):
         text = "x" + "".join(random.choices(pieces, k=8))
-        page = render(markdown.table([{"name": text, "next": "end"}]).value)
+        page = render(markdown.table(markdown.frame([{"name": text, "next": "end"}])).value)
         cells = [cell.split("</code></td>")[0] for cell in page.split("<td><code>")[1:]]
         assert "<" not in cells[0] and cells[1] == "end"
         assert unescape(cells[0]).replace("\\", "") == " ".join(text.split()).replace("\\", "")

@@ -7,9 +7,10 @@ from itertools import islice, pairwise
 
 import dagster as dg
 import pytest
-from dagster._core.test_utils import create_run_for_test
+
+# The ticks of a cron string, as the scheduler finds them, have no public name.
 from dagster._utils.schedules import cron_string_iterator
-from dagster_layer.world import day, person
+from dagster_layer.world import day, person, recorded_run
 
 from elephas_dagster import api
 from elephas_dagster.common import clock
@@ -113,10 +114,10 @@ def test_unreadable_files_launch_one_run_and_no_more(world):
 
 def test_only_a_deeper_pass_queues_behind_an_active_run(world):
     world.journal(person("Ada Quill"))
-    create_run_for_test(world.instance, "immediate_pass", status=dg.DagsterRunStatus.STARTED)
+    recorded_run(world.instance, "immediate_pass", status=dg.DagsterRunStatus.STARTED)
     with write_lock(world.root, "that run"):
         assert launching_now(world) == {"deep_schedule"}
-    create_run_for_test(world.instance, "deep_pass", status=dg.DagsterRunStatus.STARTING)
+    recorded_run(world.instance, "deep_pass", status=dg.DagsterRunStatus.STARTING)
     assert launching_now(world) == set()
 
 
@@ -124,7 +125,7 @@ def test_a_run_that_keeps_failing_is_launched_ever_more_slowly(world, monkeypatc
     world.journal(person("Ada Quill"))
     real = time.time
     for pause in launching.PAUSES:
-        world.instance.report_run_failed(create_run_for_test(world.instance, "immediate_pass"))
+        world.instance.report_run_failed(recorded_run(world.instance, "immediate_pass"))
         for seconds, launched in ((0, False), (pause - 10, False), (pause + 1, True)):
             with monkeypatch.context() as patch:
                 patch.setattr(time, "time", lambda later=seconds: real() + later)

@@ -4,16 +4,25 @@ import dagster as dg
 import pytest
 from dagster_layer.world import link, person
 
+from elephas_dagster import api
 from elephas_dagster.assets import checks
 from elephas_dagster.common import clock
 from elephas_dagster.demo import write_demo
 from elephas_dagster.model.ontology import Depth
-from elephas_dagster.pipeline import registry, runner
+from elephas_dagster.pipeline import due, registry, runner
+from elephas_dagster.pipeline.reading import reader_of
+from elephas_dagster.retrieval import embedder
 
 
 def evaluate(world, check):
     with runner.writing(world.root, "elephas.check") as run:
-        return check(ladybug=run)
+        subject = checks.Subject(reader_of(run))
+        found = checks.evaluations(subject, [stage.name for stage in registry.STAGES])
+    return next(result for result in found if result.check_name == check.__name__)
+
+
+def failed_checks(result):
+    return {check.check_name: check for check in result.get_asset_check_evaluations() if not check.passed}
 
 
 @pytest.fixture
@@ -62,11 +71,20 @@ def test_signals_that_are_rightly_unused_are_not_orphans(filled):
     assert evaluate(filled, checks.no_signal_is_orphaned).passed
 
 
-def test_the_invariants_hold_on_the_demo(world):
+def test_every_check_passes_on_the_demo_though_a_conflict_awaits_review(world):
     write_demo(world.root.path, datetime.now(UTC))
     world.direct(Depth.DEEP)
-    for check in (checks.each_fact_has_a_signal, checks.no_signal_is_orphaned, checks.graph_matches_ledger):
-        assert evaluate(world, check).passed
+    with runner.writing(world.root, "elephas.check") as run:
+        verdicts = {check.name: check.judge(checks.Subject(reader_of(run))) for check in checks.CHECKS}
+    assert [name for name, verdict in verdicts.items() if not verdict.passed] == []
+    assert verdicts["facts_pass_lint"].metadata["conflicts_awaiting_review"] == 2
+
+
+def test_any_other_finding_fails_the_lint(filled):
+    with filled.ledger() as ledger:
+        ledger.execute("UPDATE facts SET predicate = 'haunts'")
+    result = evaluate(filled, checks.facts_pass_lint)
+    assert not result.passed and "haunts" in result.metadata["found"].value
 
 
 def test_bad_input_and_missed_okrs_warn_and_the_run_succeeds(world):
@@ -82,3 +100,51 @@ def test_bad_input_and_missed_okrs_warn_and_the_run_succeeds(world):
     shown = found["all_input_was_read"].metadata
     assert (shown["unreadable_files"].value, shown["skipped_items"].value) == (1, 1)
     assert "scout" in shown["unreadable_by_skill"].value and "scout" in shown["skipped_by_skill"].value
+    assert "1 read in time, 0 read late" in found["ingestion_coverage"].description
+    assert "1 still unreadable" in found["ingestion_coverage"].description
+
+
+def test_repaired_files_clear_their_checks(world):
+    paths = world.intake(person("Ada Quill")), world.journal(person("Bea Stone"))
+    good = {path: path.read_text() for path in paths}
+    for path in paths:
+        path.write_text("nonsense")
+    assert set(failed_checks(world.routine())) == {"all_input_was_read", "ingestion_coverage"}
+    for path, text in good.items():
+        path.write_text(text)
+    assert failed_checks(world.routine()) == {}
+
+
+def test_a_broken_intake_file_is_named_until_it_is_removed(world):
+    world.intake({}).write_text("nonsense")
+    world.direct()
+    world.intake(person("Ada Quill"))
+    world.direct()
+    assert not evaluate(world, checks.all_input_was_read).passed
+    [aside] = world.root.errors.iterdir()
+    aside.unlink()
+    with world.ledger() as ledger:
+        assert due.new_intake(world.root, ledger)
+        world.direct()
+        assert not due.new_intake(world.root, ledger)
+    assert evaluate(world, checks.all_input_was_read).passed
+
+
+@pytest.mark.parametrize(("is_folder", "cause"), [(True, "it needs tokenizer.json"), (False, "the last try failed")])
+def test_a_model_that_cannot_be_loaded_warns_and_starts_no_more_runs(world, monkeypatch, is_folder, cause):
+    monkeypatch.setattr(embedder, "load", lambda name, base: f"{name} is broken.")
+    if is_folder:
+        (world.root.path / "model").mkdir()
+    world.root.config.write_text('{"recall": {"model": "model"}}')
+    api.extract(world.root, "message_in", "I live in Porto.", role="user")
+    result = world.routine(Depth.DEEP)
+    [warning] = failed_checks(result).values()
+    assert (warning.check_name, warning.severity.value) == ("embedding_model_loads", "WARN")
+    assert cause in warning.description
+    assert "model is broken." in [entry.user_message for entry in world.instance.all_logs(result.run_id)]
+    with world.ledger() as ledger:
+        assert not due.work(world.root, ledger, Depth.IMMEDIATE, clock.now())
+        assert "another try" in due.work(world.root, ledger, Depth.DEEP, clock.now())
+
+    world.root.config.write_text('{"recall": {"model": "none"}}')
+    assert evaluate(world, checks.embedding_model_loads).passed

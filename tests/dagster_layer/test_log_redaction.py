@@ -44,4 +44,5 @@ def test_elsewhere_names_are_recorded_only_if_allowed(world, monkeypatch, allowe
         text += recorded("candidates")
 
     assert {name: name in text for name in NAMES} == dict.fromkeys(NAMES, allowed)
-    assert all(cause in text for cause in ("KeyError", "ElephasError", "locked by elephas.rebuild"))
+    assert "KeyError" in text and "locked by elephas.rebuild" in text
+    assert allowed or "ElephasError" in text

@@ -1,6 +1,5 @@
 import dagster as dg
-from dagster._core.test_utils import create_run_for_test
-from dagster_layer.world import World, day, person
+from dagster_layer.world import World, day, person, recorded_run
 
 from elephas_dagster.common.paths import Root
 from elephas_dagster.deployment import run_history
@@ -14,7 +13,7 @@ def test_pruning_removes_old_runs_with_their_files_and_keeps_each_partitions_sta
         world = World(root, instance)
         world.journal(person("Ada Quill"), ago=2)
         old, new = [world.materialize("journals", "signals", partition_key=day(ago)).run_id for ago in (2, 1)]
-        active = create_run_for_test(instance, status=dg.DagsterRunStatus.STARTED).run_id
+        active = recorded_run(instance, status=dg.DagsterRunStatus.STARTED).run_id
         assert list(tmp_path.rglob(f"{old}*"))
 
         run_history.prune(instance, keep=1)
@@ -24,5 +23,5 @@ def test_pruning_removes_old_runs_with_their_files_and_keeps_each_partitions_sta
         assert {it.run_id for it in instance.event_log_storage.get_asset_check_execution_history(check, 9)} == {new}
         assert instance.get_materialized_partitions(key) == {day(2), day(1)}
         [kept] = instance.fetch_materializations(dg.AssetRecordsFilter(key, asset_partitions=[day(2)]), 9).records
-        assert kept.asset_materialization.metadata["dagster/row_count"].value == 1
+        assert kept.asset_materialization.metadata["dagster/partition_row_count"].value == 1
         assert "preview" not in kept.asset_materialization.metadata

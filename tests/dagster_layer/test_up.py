@@ -12,8 +12,7 @@ from contextlib import contextmanager
 import dagster as dg
 import httpx
 import pytest
-from dagster._core.test_utils import create_run_for_test
-from dagster_layer.world import World, person
+from dagster_layer.world import World, person, recorded_run
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -78,7 +77,7 @@ def test_the_daemon_turns_dropped_files_into_facts_and_stops_cleanly(tmp_path):
     world = World(root)
     root.dagster.mkdir(0o700)
     with dg.DagsterInstance.local_temp(str(root.dagster)) as instance:
-        orphan = create_run_for_test(instance, "deep_pass", status=dg.DagsterRunStatus.STARTED).run_id
+        orphan = recorded_run(instance, "deep_pass", status=dg.DagsterRunStatus.STARTED).run_id
         with started([*UP, "--demo", "--root", tmp_path, "--port", str(port)]) as up:
             said = json.loads(up.stdout.readline() or pytest.fail(up.stderr.read()))
             assert said["url"] == f"http://127.0.0.1:{port}" and str(root.path) in said["try_next"][0]

@@ -6,6 +6,9 @@ from functools import cached_property
 
 import dagster as dg
 
+# Dagster has no public way to record a run without executing it.
+from dagster._core.test_utils import create_run_for_test
+
 from elephas_dagster import config
 from elephas_dagster.common import clock
 from elephas_dagster.definitions import build_definitions
@@ -24,6 +27,10 @@ def person(name, confidence="high"):
 
 def link(source, target):
     return {"source": source, "type": "knows", "target": target, "confidence": "high"}
+
+
+def recorded_run(instance, job="immediate_pass", **fields):
+    return create_run_for_test(instance, job, **fields)
 
 
 def day(ago=0):
