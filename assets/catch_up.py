@@ -3,6 +3,7 @@
 The events are written later and without the lock, when an erasure may have come between. So they hold no names.
 """
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 import dagster as dg
@@ -17,7 +18,7 @@ from . import checks, partitions
 from .partitions import DAY_ROW_COUNT, ROW_COUNT
 
 # The other sensors wait while the daemon writes these, at about 15 ms each.
-DAYS_A_REPORT = 400
+DAYS_A_REPORT = 200
 DESCRIPTION = "Read from the ledger, outside any run."
 
 
@@ -29,26 +30,39 @@ def unreported(days: dg.DailyPartitionsDefinition, instance: dg.DagsterInstance,
     is_complete = True
     for stage in stages:
         total = {ROW_COUNT: stage.count(reader.ledger)}
-        if not stage.count_by_day:
-            if stage.name in behind:
-                events.append(dg.AssetMaterialization(stage.name, DESCRIPTION, total))
-            continue
-        counts = stage.count_by_day(reader.ledger)
-        recorded = partitions.recorded_days(instance, dg.AssetKey(stage.name))
-        outdated = partitions.outdated_days(days, recorded, counts)
-        is_complete &= len(outdated) <= DAYS_A_REPORT
-        # The asset's page shows its last event, so that is today's, unless it would cover a run's preview.
-        today, chosen = reader.day(reader.now), outdated[-DAYS_A_REPORT:]
-        has_preview = partitions.figure(recorded.get(today), "preview")
-        if today not in chosen and (stage.name in behind or (chosen and not has_preview)):
-            chosen.append(today)
-        for day in chosen:
-            figures = total | {DAY_ROW_COUNT: counts.get(day, 0)}
-            events.append(dg.AssetMaterialization(stage.name, DESCRIPTION, figures, partition=day))
+        if stage.count_by_day:
+            counts = stage.count_by_day(reader.ledger)
+            recorded = partitions.recorded_days(instance, dg.AssetKey(stage.name))
+            outdated = partitions.outdated_days(days, recorded, counts)
+            chosen = _next_days(outdated, recorded, counts, reader.day(reader.now), is_behind=stage.name in behind)
+            is_complete = is_complete and set(outdated) <= set(chosen)
+            events += [
+                dg.AssetMaterialization(stage.name, DESCRIPTION, total | {DAY_ROW_COUNT: counts.get(day, 0)}, day)
+                for day in chosen
+            ]
+        elif stage.name in behind:
+            events.append(dg.AssetMaterialization(stage.name, DESCRIPTION, total))
     # A new materialization hides the earlier results of its asset's checks.
     reported = {event.asset_key.to_user_string() for event in events}
     evaluations = checks.evaluations(checks.Subject(reader, discreet=True), reported)
     return Report([*events, *evaluations], is_complete)
+
+
+def _next_days(
+    outdated: list[str],
+    recorded: Mapping[str, dg.AssetMaterialization],
+    counts: Mapping[str, int],
+    today: str,
+    *,
+    is_behind: bool,
+) -> list[str]:
+    """Choose the days of one report. Empty days wait until the work itself has been shown."""
+    chosen = [day for day in outdated if day in counts or not is_behind][-DAYS_A_REPORT:]
+    # The asset's page shows its last event. Today's comes last, unless it would needlessly cover a run's preview.
+    has_preview = partitions.figure(recorded.get(today), "preview")
+    if today not in chosen and (is_behind or (chosen and not has_preview)):
+        chosen.append(today)
+    return chosen
 
 
 def _behind(instance: dg.DagsterInstance, reader: Reader, stages: list[Stage]) -> set[str]:

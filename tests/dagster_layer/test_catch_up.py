@@ -55,6 +55,8 @@ def test_a_pass_outside_dagster_is_shown_once_with_its_days_and_checks(world, ti
     assert names(events) == STAGES
     passed = {event.check_name for event in events if isinstance(event, dg.AssetCheckEvaluation) and event.passed}
     assert passed == {check.name for check in checks.CHECKS}
+    assert day_counts(world) == {day(3): 2, day(): 0}
+    assert names(tick()) == {"journals", "signals"}
     assert day_counts(world) == {day(ago): 0 for ago in range(DAYS)} | {day(3): 2}
     assert not tick()
 
@@ -86,7 +88,7 @@ def test_many_days_are_marked_over_several_ticks(world, tick, monkeypatch):
     monkeypatch.setattr(catch_up, "DAYS_A_REPORT", DAYS // 2)
     monkeypatch.setattr(partitions, "RECORDS_A_PAGE", 2)
     world.direct()
-    for marked in (DAYS // 2, DAYS):
+    for marked in (1, 1 + DAYS // 2, DAYS):
         assert tick() and len(day_counts(world, "journals")) == marked
     assert not tick()
 
