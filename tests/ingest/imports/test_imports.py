@@ -190,7 +190,7 @@ def test_after_any_imports_and_undos_the_latest_standing_card_counts(shelf):
 def test_contacts_among_the_journals_are_not_ignored_in_silence(memory):
     memory.write("journals/mine/contacts.vcf", ADA)
     memory.run()
-    assert "elephas import" in api.status(memory.root).unreadable.items[0].cause
+    assert "elephas import" in api.status(memory.root).unreadable_files.items[0].cause
 
 
 def test_the_hosts_notes_are_imported_and_why_names_the_card(shelf, monkeypatch):
