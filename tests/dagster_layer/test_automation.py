@@ -39,7 +39,7 @@ def world(world, tmp_path_factory):
 
 def tick(world, name):
     repository = world.defs.get_repository_def()
-    if name in SENSORS:
+    if name.endswith("_sensor"):
         context = dg.build_sensor_context(world.instance, repository_def=repository)
         return repository.get_sensor_def(name).evaluate_tick(context)
     with dg.build_schedule_context(world.instance, datetime.now(UTC), repository_def=repository) as context:
