@@ -31,10 +31,10 @@ def extract(
 
 
 def recall(query: str, anima_id: str | None = None, limit: int = 10, **options: Any) -> Recalled:
-    """What bears on a question, and whether it answers it. The options are those of `api.recall`."""
+    """Find what bears on a question, and whether it answers it. The options are those of `api.recall`."""
     return api.recall(api.Root(), query, anima_id=anima_id, limit=limit, by="agent", **options)
 
 
 def inject(anima_id: str | None = None, query: str | None = None, budget_tokens: int = 4000) -> ContextPack | None:
-    """A pack for the next turn, or None if there is nothing to put in one."""
+    """Make a pack for the next turn, or return None if there is nothing to put in one."""
     return api.inject(api.Root(), anima_id, query, budget_tokens)

@@ -50,7 +50,7 @@ def list_claims(
     by: Actor = "person",
     anima_id: str | None = None,
 ) -> Page[ClaimView]:
-    """The newest first. By default, those that are active or disputed."""
+    """List the claims, the newest first. By default, those that are active or disputed."""
     check_choice(lens, get_args(Lens), "lens")
     check_status(status, by)
     reader = reader.asked_by(anima_id, by)
@@ -75,7 +75,7 @@ def check_choice(value: str | None, choices: tuple[str, ...], what: str) -> None
 
 
 def _under(reader: Reader, topic: str) -> list[Claim]:
-    """The claims of a topic, or the one of that id. The newest first."""
+    """List the claims of a topic, or the one of that id. The newest first."""
     found = [it for it in reader.claims() if fold(topic) in (it.wording.id, fold(it.wording.topic))]
     if re.fullmatch("fact_[0-9a-f]{16}", topic) and all(it.status == "forgotten" for it in found):
         raise NotFoundError(f"There is no claim {topic}. `elephas claims` lists them.")
@@ -122,7 +122,7 @@ def _cleaned(reader: Reader, text: str, what: str, longest: int) -> str:
 
 
 def _public_topic(reader: Reader, anima: str, topic: str) -> str:
-    """A decision's description is published, so it names no topic that an anima keeps to itself."""
+    """Word a topic for a decision's description, which names none that an anima keeps to itself."""
     return topic if reader.config.shares(anima) else "a private topic"
 
 

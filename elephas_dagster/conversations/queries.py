@@ -17,7 +17,7 @@ def every_memory(ledger: Ledger) -> list[Memory]:
 
 
 def memories(ledger: Ledger, anima: str, wanted: Collection[str], limit: int) -> list[Memory]:
-    """Those that are `wanted`, even if archived, then the lasting ones, and then the latest."""
+    """List an anima's memories: those that are `wanted`, even if archived, then the lasting, then the latest."""
     sql = f"""SELECT * FROM memories WHERE anima_id = ?2 AND state <> 'merged'
               AND (state <> 'archived' OR {among("id", wanted)})
               ORDER BY {among("id", wanted)} DESC, state = 'lasting' DESC, ended_at DESC, id LIMIT ?3"""
@@ -47,7 +47,7 @@ def knows_anything(ledger: Ledger) -> bool:
 
 
 def fallen(ledger: Ledger, now: str) -> set[str]:
-    """The signals of authors' facts that were rejected or have ended."""
+    """Find the signals of authors' facts that were rejected or have ended."""
     ends = """SELECT cluster FROM knowledge CROSS JOIN signals ON id = signal
               CROSS JOIN members ON candidate IN (subject, signals.object)"""
     sql = f"""SELECT value FROM facts, json_each(evidence)
@@ -56,13 +56,13 @@ def fallen(ledger: Ledger, now: str) -> set[str]:
 
 
 def put_profiles(ledger: Ledger, found: Iterable[Knowledge]) -> int:
-    """Returns how many rows came or went."""
+    """Replace all profiles, and return how many rows came or went."""
     before, rows = set(ledger.execute("DELETE FROM profile RETURNING *")), [astuple(it) for it in found]
     ledger.many("INSERT INTO profile VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
     return len(before.symmetric_difference(rows))
 
 
 def profile(ledger: Ledger, anima: str, limit: int) -> list[Knowledge]:
-    """The owner's first, and then the latest."""
+    """List an anima's profile: the owner's statements first, and then the latest."""
     sql = "SELECT * FROM profile WHERE anima_id = ? ORDER BY author <> '', said_at DESC, signal LIMIT ?"
     return ledger.rows(Knowledge, sql, anima, limit)

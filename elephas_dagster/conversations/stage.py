@@ -32,7 +32,7 @@ BATCH = 1000
 
 
 def events(run: Run) -> Change:
-    """A file goes only once its event is committed, and has its spare copy."""
+    """Take in captured and imported events. A file goes only once its event is committed and has its spare copy."""
     ledger, paths, added = run.ledger, captured.waiting(run.root), 0
     for start in range(0, len(paths), BATCH):
         stones = removal.load(run.root, ledger)
@@ -69,7 +69,7 @@ def _read(run: Run, path: Path) -> Event | None:
 
 
 def _believable(run: Run, path: Path, time: str) -> str:
-    """An event cannot have happened after it was captured, nor have been captured before Elephas was made."""
+    """Correct an event's time if that is after its capture, or before Elephas was made."""
     written, now = clock.of_file(path.stat().st_mtime_ns), max(run.now, clock.now())
     is_reset = max(time, written) < clock.EARLIEST <= now
     if not is_reset and not clock.is_ahead(time, min(written, now)):

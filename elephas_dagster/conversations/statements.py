@@ -61,7 +61,7 @@ def _withdraw_private(run: Run) -> None:
 
 
 def _payload(author: str, predicate: str, value: str) -> str:
-    """A signal is published, so it tells the relationship and nothing else of its event."""
+    """Make a signal's payload. That is published, so it tells the relationship and nothing else of the event."""
     return encode({"source": author or OWNER, "type": predicate, "target": value})
 
 

@@ -58,7 +58,7 @@ def add_statement(ledger: Ledger, decision: Decision) -> int:
 
 
 def overridden(ledger: Ledger, decision: Decision) -> list[Decision]:
-    """The standing decisions that this one contradicts. An agent may not contradict a person."""
+    """List the standing decisions that this one contradicts. An agent may not contradict a person."""
     if isinstance(decision, Undo):
         found = [old for old in [decisions.by_id(ledger, decision.target)] if old]
         if any(isinstance(old, Undo) for old in found):

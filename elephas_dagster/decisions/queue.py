@@ -32,12 +32,12 @@ def add(root: Root, decision: Decision) -> None:
 
 
 def files(root: Root) -> list[Path]:
-    """The files of the queue, in their order."""
+    """List the files of the queue, in their order."""
     return sorted(root.queue.glob("[!.]*.json"))
 
 
 def read(path: Path) -> Decision | str:
-    """The decision in a file, or else why there is none."""
+    """Read the decision in a file, or else why there is none."""
     try:
         return of_any_format(path.read_bytes())
     except (OSError, ValueError, RecursionError) as error:
@@ -45,5 +45,5 @@ def read(path: Path) -> Decision | str:
 
 
 def waiting(root: Root) -> list[Decision]:
-    """The decisions in their order, without any file that is damaged or has just been taken."""
+    """List the decisions in their order, without any file that is damaged or has just been taken."""
     return [found for found in map(read, files(root)) if isinstance(found, Decision)]

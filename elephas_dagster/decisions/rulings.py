@@ -35,7 +35,7 @@ class Rulings:
         return [decision for _, decision in self._verdicts.values() if isinstance(decision, Rejection)]
 
     def on_cluster(self, cluster: Cluster, members: Iterable[str]) -> Decision | None:
-        """The rejection of a record that was absorbed since is not the survivor's."""
+        """Find the decision on a cluster. The rejection of a record that was absorbed since is not the survivor's."""
         decided = [(key, self._verdicts[key][1]) for key in members]
         return self.on(
             key

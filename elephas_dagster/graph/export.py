@@ -29,17 +29,17 @@ Sink = Callable[[str, Sequence[Row]], None]  # takes a table's name and some of 
 
 
 def paths(folder: Path, format: str) -> dict[str, Path]:
-    """The file that each table goes to."""
+    """Name the file that each table goes to."""
     return {table: folder / f"{'chronicle' if format == 'graphml' else table}.{format}" for table in COLUMNS}
 
 
 def files_in(folder: Path) -> list[Path]:
-    """The files of any export in a folder."""
+    """List the files of any export in a folder."""
     return sorted({path for format in FORMATS for path in paths(folder, format).values() if path.is_file()})
 
 
 def write(ledger: Ledger, folder: Path, format: str) -> dict[str, int]:
-    """Returns the number of rows in each table."""
+    """Write every table, and return the number of rows in each."""
     counts, path_of = dict.fromkeys(COLUMNS, 0), paths(folder, format)
     with ExitStack() as stack:
         sinks: dict[Path, Sink] = {}

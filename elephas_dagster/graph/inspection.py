@@ -62,7 +62,7 @@ def contents(copy: Path, unless_built_by: str) -> Contents:
 
 
 def fault(path: Path, counts: dict[str, int]) -> str | None:
-    """What is wrong with a graph that should have these rows."""
+    """Say what is wrong with a graph that should have these rows."""
     try:
         return _apart(_fault, path, counts)
     except UnopenableError as cause:

@@ -40,7 +40,7 @@ class Batch(NamedTuple):
 
 
 def batches(ledger: Ledger) -> Iterator[Batch]:
-    """Signals first, and nodes before the edges that need them. Each is to be read before the next is asked for."""
+    """Yield the signals first, and nodes before their edges. Read each batch before asking for the next."""
     yield Batch("Signal", _signals(ledger))
     matches = possible_matches(ledger)
     yield Batch("Candidate", _candidates(ledger, matches))
@@ -158,7 +158,7 @@ def _by_ends(table: str, rows: Iterator[Any], live: dict[str, str], source: str 
 
 
 def _lasting(ledger: Ledger) -> Iterator[Row]:
-    """Which ledger this was built from, and what else a lost ledger could not derive again."""
+    """List which ledger this was built from, and what else a lost ledger could not derive again."""
     yield "build", "build", encode({"ledger_id": ledger.get("ledger_id"), "revision": ledger.get("revision", 0)})
     yield from ledger.execute(
         """SELECT id, 'decision', json_set(body, '$.revoked_by', revoked_by, '$.n', n) FROM decisions

@@ -41,7 +41,7 @@ def fingerprint(path: Path) -> str | None:
 
 
 def is_ours(root: Root, ledger: Ledger) -> bool:
-    """Whether the file is the very one that this ledger last published."""
+    """Tell whether the file is the very one that this ledger last published."""
     return bool(ledger.get("fingerprint", "") == fingerprint(root.chronicle))
 
 
@@ -137,7 +137,7 @@ def mismatches(path: Path, counts: dict[str, int]) -> list[str]:
 def _build(
     path: Path, batches: Iterable[projection.Batch], needs: Needs, loaded: dict[str, int] | None
 ) -> dict[str, int]:
-    """`loaded` has the counts of a file that is begun. Each table is still filled only once."""
+    """Fill a graph file, each table once. `loaded` has the counts of a file that is begun."""
     if schema.room_to_map() is not None:
         # Arrow's own allocator maps a gigabyte when it is first used.
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
@@ -169,7 +169,7 @@ def _build(
 
 
 def _after(before: Future[Any], chronicle: schema.Graph, cypher: str, rows: Any) -> Any:
-    """A statement that follows a failed write crashes the process."""
+    """Wait for the previous write, since a statement that follows a failed one crashes the process."""
     before.result()
     return chronicle.execute(cypher, rows=rows)
 

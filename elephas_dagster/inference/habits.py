@@ -43,12 +43,12 @@ class Rhythm(NamedTuple):
 
 @lru_cache(1 << 16)
 def kind_of(title: str) -> str:
-    """A title without its numbering."""
+    """Return a title without its numbering."""
     return " ".join(_NUMBERING.sub(" ", fold(title)).split())
 
 
 def rhythm(events: Iterable[Event], least: int, zone: tzinfo) -> Rhythm | None:
-    """Of all the events, or else of the latest few, since a habit may have begun after some stray ones."""
+    """Find the rhythm of all the events, or else of the latest few, since a habit may follow stray ones."""
     timed = sorted({event.time: event for event in sorted(events) if event.time}.values())
     if len(timed) < max(3, least):
         return None
@@ -97,7 +97,7 @@ def patterns(
     least: int,
     zone: tzinfo,
 ) -> Iterator[Inference]:
-    """`attendances` are people with events, and `places` gives the place of an event."""
+    """Find habits. `attendances` are people with events, and `places` gives the place of an event."""
     attended: dict[tuple[str, str], list[Event]] = defaultdict(list)
     guests: dict[str, set[str]] = defaultdict(set)
     for person, event in attendances:

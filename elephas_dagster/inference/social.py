@@ -15,7 +15,7 @@ HUB = 150
 def opportunities(
     acquainted: Iterable[tuple[str, str]], linked: Collection[tuple[str, str]], names: Mapping[str, str], least: int
 ) -> Iterator[Inference]:
-    """`linked` has the pairs that need no introduction, in either order."""
+    """Find people worth introducing. `linked` has the pairs that need no introduction, in either order."""
     circles: dict[str, set[str]] = defaultdict(set)
     for a, b in acquainted:
         circles[a].add(b)

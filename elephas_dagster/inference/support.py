@@ -12,7 +12,7 @@ from elephas_dagster.model.rows import Inference
 def inference(
     kind: str, key: Sequence[str], tier: int, description: str, about: Sequence[str], support: Sequence[str], more: Json
 ) -> Inference:
-    """`key` says what it is about, so that its id stays while its support grows."""
+    """Make an inference. `key` says what it is about, so that its id stays while its support grows."""
     about_text, support_text, details = (msgspec.json.encode(value).decode() for value in (about, support, more))
     return Inference(
         f"inf_{digest(' '.join((kind, *key)))}", kind, tier, description, about_text, support_text, details

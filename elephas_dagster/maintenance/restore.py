@@ -21,7 +21,7 @@ from elephas_dagster.store.ledger import Ledger
 
 
 def is_sound(root: Root) -> bool:
-    """Whether an ordinary backup would hold all that there is: nothing is damaged, and the graph adds nothing."""
+    """Tell whether an ordinary backup would hold all that there is: nothing is damaged, and the graph adds nothing."""
     if any(map(archive.fault, _databases(root))):
         return False
     if not root.ledger.exists():

@@ -120,7 +120,7 @@ class Policy(NamedTuple):
         return cls(depth, now, clock.shifted(now, -RIPE_DAYS), clock.shifted(now, -ARCHIVE_DAYS))
 
     def judge(self, evidence: Tally, *, published: bool, faded: bool) -> Verdict:
-        """What evidence earns. Age can archive a candidate, but never takes a fact away.
+        """Judge what evidence earns. Age can archive a candidate, but never takes a fact away.
 
         What a deeper pass found stands: `published` if it was once promoted, `faded` if it was
         archived on this same evidence.

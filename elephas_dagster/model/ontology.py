@@ -66,7 +66,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     owner: bool = False
 
     def stored(self) -> tuple[str, str]:
-        """The candidate's id, and the record as JSON."""
+        """Return the candidate's id, and the record as JSON."""
         body = msgspec.json.encode(self)
         return "cand_" + digest(body), body.decode()
 

@@ -37,7 +37,7 @@ def summary(run: Run) -> str:
 
 
 def counted(run: Run) -> dict[str, int]:
-    """With the usual counters even when they are zero."""
+    """Return a run's counters, with the usual ones even when they are zero."""
     return {**_COUNTERS, **run.counters}
 
 

@@ -48,7 +48,7 @@ def work(root: Root, ledger: Ledger, depth: Depth, now: str) -> str | None:
 
 
 def last_pass(ledger: Ledger, depth: Depth) -> str | None:
-    """When a pass of this depth or a greater one last began."""
+    """Say when a pass of this depth or a greater one last began."""
     return max(ledger.get(f"last_{it.name.lower()}", "") for it in Depth if it >= depth) or None
 
 

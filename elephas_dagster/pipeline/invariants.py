@@ -20,7 +20,7 @@ def facts_without_signal(ledger: Ledger) -> list[str]:
 
 
 def orphaned_signals(ledger: Ledger) -> list[str]:
-    """Signals that have been through every stage, yet have an end in no cluster, or are a link that no fact cites.
+    """List the signals that went through every stage, yet have an end in no cluster, or that no fact cites.
 
     A challenger's link is rightly cited by none, and so is one whose two ends turned out to be one thing.
     """
@@ -47,7 +47,7 @@ def orphaned_signals(ledger: Ledger) -> list[str]:
 
 
 def graph_counts(ledger: Ledger) -> dict[str, int]:
-    """The rows that Chronicle should have, counted without the code that builds it."""
+    """Count the rows that Chronicle should have, counted without the code that builds it."""
     nodes = ledger.execute(
         """SELECT json_extract(?1, '$.' || type) AS shown_in, count(*) FROM nodes JOIN clusters USING (id)
            WHERE status = 'confirmed' OR (status = 'merged' AND record_time IS NOT NULL AND shown_in = 'Entity')

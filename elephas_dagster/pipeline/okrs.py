@@ -37,7 +37,7 @@ def is_met(name: str, value: float | None) -> bool | None:
 
 
 def measured(ledger: Ledger, now: str, current: Counter[str] | None = None) -> Okrs:
-    """`current` has the counters of a run that is not yet recorded."""
+    """Measure the OKRs. `current` has the counters of a run that is not yet recorded."""
     recent, totals = _window(ledger, current)
     journals = coverage(ledger, current)
     since = recent[-1].started_at if recent else now

@@ -19,7 +19,7 @@ LARGEST_BACKLOG = 1000
 
 
 def _kept(root: Root) -> Path:
-    """Where the copy lies between two decisions, so that a burst of them pays for one copy."""
+    """Say where the copy lies between two decisions, so that a burst of them pays for one copy."""
     return root.staging / "rehearsal.sqlite"
 
 
@@ -29,7 +29,7 @@ def discard(root: Root) -> None:
 
 @contextmanager
 def after(root: Root, config: Config, ledger: Ledger, queued: Sequence[Decision]) -> Iterator[Ledger]:
-    """The caller has the queue's turn, and read `queued` before it took its snapshot of the ledger."""
+    """Open the ledger as the queue will leave it. The caller has the queue's turn, and read `queued` first."""
     if not queued:
         yield ledger
         return

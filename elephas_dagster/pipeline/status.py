@@ -60,7 +60,7 @@ class Status:
 
 
 def status(reader: Reader, limit: int = 50) -> Status:
-    """`limit` bounds the list of unreadable files."""
+    """Report counts, queues and troubles. `limit` bounds the list of unreadable files."""
     ledger = reader.ledger
     waiting, unreadable = listings.count_waiting(ledger), files.unreadable(ledger)
     measured = okrs.measured(ledger, reader.now)._asdict()
@@ -86,6 +86,6 @@ def status(reader: Reader, limit: int = 50) -> Status:
 
 
 def journal(reader: Reader, limit: int = 20, offset: int = 0, *, consolidations: bool = False) -> Page[RunView]:
-    """The runs that changed something, the newest first. With `consolidations`, only those that judged candidates."""
+    """List the runs that changed something, the newest first. With `consolidations`, only those that judged."""
     found = [run_view(run) for run in runs.recent(reader.ledger, limit, offset, consolidations=consolidations)]
     return Page(found, runs.count(reader.ledger, consolidations=consolidations))

@@ -19,7 +19,7 @@ def _wording(key: str, topic: str, lens: Lens, text: str, by: str, corrects: int
 
 
 def without_wording(ledger: Ledger) -> list[str]:
-    """The descriptions of the standing decisions that made a claim whose words the ledger lacks."""
+    """List the descriptions of the standing decisions that made a claim whose words the ledger lacks."""
     sql = f"""SELECT json_extract(body, '$.description') FROM decisions
               JOIN signals ON signals.id = json_extract(body, '$.subjects[0]')
               WHERE decisions.kind = 'assert' AND revoked_by IS NULL AND predicate = '{CLAIM}'
@@ -28,7 +28,7 @@ def without_wording(ledger: Ledger) -> list[str]:
 
 
 def every(ledger: Ledger, now: str) -> list[Claim]:
-    """The newest first. One whose decision was undone is left out."""
+    """List the claims, the newest first. One whose decision was undone is left out."""
     rows = ledger.execute(
         """SELECT claims.*, status, valid_from, valid_until FROM claims CROSS JOIN facts USING (id)
            WHERE status <> 'merged' ORDER BY claims.rowid DESC"""

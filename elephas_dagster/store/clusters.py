@@ -45,12 +45,12 @@ def of_candidates(ledger: Ledger, ids: Ids) -> dict[str, str]:
 
 
 def companions(ledger: Ledger, ids: Collection[str]) -> set[str]:
-    """The ids, and the other members of the clusters that they are in."""
+    """List the ids, and the other members of the clusters that they are in."""
     return {*ids, *[member.candidate for member in members(ledger, of_candidates(ledger, ids).values())]}
 
 
 def scored_records(ledger: Ledger, ids: Ids, withdrawn: Collection[str]) -> Iterator[tuple[str, Record, Tally]]:
-    """Each candidate's id, record and tally.
+    """List each candidate's id, record and tally.
 
     Of one whose evidence is all `withdrawn` only the name is left, by which its id can follow the corrected record.
     """
@@ -100,7 +100,7 @@ def drop_reviews(ledger: Ledger, pairs: Iterable[tuple[str, str]]) -> None:
 
 
 def open_reviews(ledger: Ledger, ids: Ids = None, limit: int = -1, offset: int = 0) -> list[Review]:
-    """The most useful first."""
+    """List the open pairs, the most useful first."""
     sql = f"""SELECT * FROM open_reviews WHERE {among("a", ids)} OR {among("b", ids)}
               ORDER BY worth DESC, a, b LIMIT ?2 OFFSET ?3"""
     return ledger.rows(Review, sql, ids, limit, offset)
@@ -111,14 +111,14 @@ def count_open_reviews(ledger: Ledger, ids: Ids) -> int:
 
 
 def by_any_id(ledger: Ledger, key: str) -> str | None:
-    """The live cluster behind the id of a cluster, absorbed or not, or of a candidate."""
+    """Find the live cluster behind the id of a cluster, absorbed or not, or of a candidate."""
     sql = """SELECT coalesce(merged_into, id) FROM clusters WHERE id = ?1
              UNION ALL SELECT cluster FROM members WHERE candidate IN (?1, (SELECT target FROM former WHERE id = ?1))"""
     return next(iter(ledger.column(sql, key)), None)
 
 
 def promoted_holders(ledger: Ledger, keys: Collection[str], most_each: int) -> dict[str, list[tuple[str, str]]]:
-    """The id and type of the nodes that each key finds."""
+    """Find the id and type of the nodes that each key finds."""
     sql = """SELECT id, type FROM keys CROSS JOIN nodes ON nodes.id = cluster CROSS JOIN clusters USING (id)
              WHERE key = ? AND status = 'confirmed' LIMIT ?"""
     present = ledger.column("SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM keys WHERE key = value)", keys)
@@ -126,7 +126,7 @@ def promoted_holders(ledger: Ledger, keys: Collection[str], most_each: int) -> d
 
 
 def known_only_with(ledger: Ledger, candidates: Collection[str]) -> set[str]:
-    """The clusters whose every signal has one of these candidates at an end."""
+    """List the clusters whose every signal has one of these candidates at an end."""
     theirs = f"({among('subject', candidates)} OR coalesce({among('object', candidates)}, 0))"
     near = set(of_candidates(ledger, {end for a, _, b in links(ledger, candidates) for end in (a, b)}).values())
     sql = f"""SELECT value FROM json_each(?2) AS near WHERE NOT EXISTS (
@@ -144,7 +144,7 @@ def possible_matches(ledger: Ledger) -> dict[str, list[str]]:
 
 
 def merge_histories(ledger: Ledger, ids: Ids) -> dict[str, list[Json]]:
-    """An absorbed cluster is listed by its id, and any other record by its candidate's."""
+    """List each cluster's merges. An absorbed cluster goes by its id, and any other record by its candidate's."""
     absorbed = dict(
         ledger.execute(
             f"SELECT anchor, id FROM clusters WHERE merged_into NOT NULL AND {among('merged_into', ids)}", ids

@@ -72,7 +72,7 @@ def revoke(ledger: Ledger, ids: Collection[str], by: str | None) -> None:
 
 
 def undone_merges(ledger: Ledger) -> list[Decision]:
-    """The standing undos of merges, each with the two sides that it parted as its subjects and others."""
+    """List the standing undos of merges, each with the two sides that it parted as its subjects and others."""
     undos = {undo.id: undo for undo in standing(ledger, Undo)}
     found: list[Decision] = []
     undone = _where(ledger, f"kind = 'merge' AND {among('revoked_by', undos)}", undos) if undos else []
@@ -83,7 +83,7 @@ def undone_merges(ledger: Ledger) -> list[Decision]:
 
 
 def decided(ledger: Ledger, signals: Collection[str]) -> set[str]:
-    """Those of the signals on which a person or an agent has made a decision that stands."""
+    """List those of the signals on which a person or an agent has made a decision that stands."""
     sql = f"""SELECT it.value FROM decisions, json_each(body, '$.subjects') AS it
               WHERE revoked_by IS NULL AND json_extract(body, '$.actor') <> 'adoption'
               AND {among("it.value", signals)}"""
@@ -95,7 +95,7 @@ def standing_by_person(ledger: Ledger) -> list[Decision]:
 
 
 def naming(ledger: Ledger, ids: Collection[str]) -> list[Decision]:
-    """Those that name any of these candidates or signals, the newest first."""
+    """List those that name any of these candidates or signals, the newest first."""
     named = [
         f"EXISTS (SELECT 1 FROM json_each(body, '$.{side}') AS it WHERE {among('it.value', ids)})"
         for side in ("subjects", "others")

@@ -20,14 +20,14 @@ _COLUMNS = ", ".join(Event.__struct_fields__)
 
 
 def drop(root: Root, anima: str, content: bytes) -> None:
-    """A file each, so that writers share nothing and none waits."""
+    """Write an event to a file of its own, so that writers share nothing and none waits."""
     if not root.events.is_dir():
         root.create()
     write_whole(root.events / f"{time.time_ns()}-{os.urandom(4).hex()}.{digest(anima)}.json", content)
 
 
 def waiting(root: Root, anima: str | None = None) -> list[Path]:
-    """In the order in which they came."""
+    """List the files of the events that wait, in the order in which they came."""
     ending = ".json" if anima is None else f".{digest(anima)}.json"
     with suppress(FileNotFoundError):
         return [root.events / it for it in sorted(os.listdir(root.events)) if it.endswith(ending) and it[0] != "."]
@@ -35,7 +35,7 @@ def waiting(root: Root, anima: str | None = None) -> list[Path]:
 
 
 def add(ledger: Ledger, found: Iterable[tuple[str, str, Event]]) -> int:
-    """Each after its conversation and its terms. Returns how many were new."""
+    """Store events, each with its conversation id and search terms, and return how many were new."""
     marks = ", ".join("?" * len(Event.__struct_fields__))
     rows = [(conversation, terms, *astuple(it)[:-1], encode(it.meta)) for conversation, terms, it in found]
     return ledger.many(f"INSERT OR IGNORE INTO events (conversation, terms, {_COLUMNS}) VALUES (?, ?, {marks})", rows)
@@ -79,7 +79,7 @@ def of_conversation(ledger: Ledger, conversation: str) -> list[Event]:
 
 
 def indexed(ledger: Ledger, anima: str, after: str | None) -> list[Indexed]:
-    """Those that came after the event of an id."""
+    """List those that came after the event of an id."""
     sql = """SELECT id, conversation, author, occurred_at, terms, instr(content, '?') > 0 FROM events
              WHERE anima_id = ? AND n > coalesce((SELECT n FROM events WHERE id = ?), 0) ORDER BY n"""
     return ledger.rows(Indexed, sql, anima, after)

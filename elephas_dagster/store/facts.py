@@ -19,7 +19,7 @@ def statuses(ledger: Ledger, ids: Ids) -> dict[str, Status]:
 
 
 def published(ledger: Ledger, ids: Ids) -> dict[str, str]:
-    """The clusters that are or once were in Chronicle, with their record times."""
+    """List the clusters that are or once were in Chronicle, with their record times."""
     return dict(
         ledger.execute(f"SELECT id, record_time FROM nodes WHERE {among('id', ids)} AND record_time NOT NULL", ids)
     )
@@ -34,7 +34,7 @@ def ripe_subjects(ledger: Ledger, before: str) -> list[str]:
 
 
 def links(ledger: Ledger, candidates: Ids, symmetric: Collection[str]) -> Iterator[Link]:
-    """The links of which a candidate is the subject, or either end if they are symmetric."""
+    """List the links of which a candidate is the subject, or either end if they are symmetric."""
     columns = ", ".join(Link.__struct_fields__)
     as_object = f"{among('object', candidates)} AND predicate IN (SELECT value FROM json_each(?2))"
     sql = f"""SELECT {columns} FROM signals
@@ -58,7 +58,7 @@ def by_id(ledger: Ledger, ids: Ids) -> dict[str, Fact]:
 
 
 def put(ledger: Ledger, changed: Sequence[Fact], before: Mapping[str, Fact], now: str) -> None:
-    """What was believed until now is kept."""
+    """Store facts, and keep what was believed until now."""
     ended = [
         (*astuple(old), now)
         for fact in changed
@@ -69,7 +69,7 @@ def put(ledger: Ledger, changed: Sequence[Fact], before: Mapping[str, Fact], now
 
 
 def holding_evidence_of(ledger: Ledger, key: str) -> Fact | None:
-    """The live fact that has the signal after which a fact's id is made."""
+    """Find the live fact that has the signal after which a fact's id is made."""
     signal = "sig_" + key.removeprefix("fact_")
     if (fact := by_id(ledger, [key]).get(key)) and fact.status != "merged":
         return fact
@@ -80,14 +80,14 @@ def holding_evidence_of(ledger: Ledger, key: str) -> Fact | None:
 
 
 def predicates_outside(ledger: Ledger, known: Collection[str]) -> list[tuple[str, int, str]]:
-    """Each with its number of facts, and one of them."""
+    """List the predicates that are not known, each with its number of facts and one of them."""
     sql = f"""SELECT predicate, count(*), min(id) FROM facts
               WHERE NOT {among("predicate", known)} AND status NOT IN ('merged', 'rejected') GROUP BY predicate"""
     return ledger.execute(sql, known).fetchall()
 
 
 def sightings(ledger: Ledger) -> list[tuple[str, int, int, str]]:
-    """Of each fact: its id, its number of signals, whether one is an assertion, and when it was last seen."""
+    """List each fact's id, its number of signals, whether one is an assertion, and when it was last seen."""
     sql = "SELECT id, json_array_length(evidence), asserted, last_seen FROM facts WHERE status = 'confirmed'"
     return ledger.execute(sql).fetchall()
 
@@ -99,7 +99,7 @@ def count_facts(ledger: Ledger) -> int:
 
 
 def any_fading(ledger: Ledger, seen_after: str, seen_before: str) -> bool:
-    """Whether something that is pending was last seen in a span."""
+    """Tell whether something that is pending was last seen in a span."""
     return bool(
         ledger.value(
             """SELECT 1 FROM (
@@ -114,7 +114,7 @@ def any_fading(ledger: Ledger, seen_after: str, seen_before: str) -> bool:
 
 
 def any_turning(ledger: Ledger, first: str, last: str) -> bool:
-    """Whether a fact began or ceased to hold in a span."""
+    """Tell whether a fact began or ceased to hold in a span."""
     sql = """SELECT 1 FROM facts WHERE status = 'confirmed'
              AND (valid_from BETWEEN ?1 AND ?2 OR valid_until BETWEEN ?1 AND ?2)"""
     return bool(ledger.value(sql, first, last))

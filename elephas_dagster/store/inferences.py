@@ -21,7 +21,7 @@ class Edge(NamedTuple):
 
 
 def about(ledger: Ledger, ids: Ids) -> list[Inference]:
-    """The surest first."""
+    """List the inferences about some nodes, the surest first."""
     named = "1" if ids is None else f"EXISTS (SELECT 1 FROM json_each(about) AS it WHERE {among('it.value', ids)})"
     sql = f"SELECT * FROM inferences WHERE {named} ORDER BY tier DESC, json_extract(details, '$.rank') DESC, id"
     return ledger.rows(Inference, sql, *([] if ids is None else [ids]))
@@ -40,14 +40,14 @@ def links(ledger: Ledger) -> list[Edge]:
 
 
 def events(ledger: Ledger) -> list[tuple[str, str, str]]:
-    """The time, id and name of each promoted event."""
+    """List the time, id and name of each promoted event."""
     sql = """SELECT coalesce(json_extract(profile, '$.event_time'), ''), id, name FROM clusters JOIN nodes USING (id)
              WHERE type = 'Event' AND merged_into IS NULL AND +status = 'confirmed'"""
     return ledger.execute(sql).fetchall()
 
 
 def actions(ledger: Ledger) -> list[tuple[str, ...]]:
-    """The time, id, skill and run of each signal of a promoted action, and the action's id and name."""
+    """List the time, id, skill and run of each signal of a promoted action, and the action's id and name."""
     sql = """SELECT coalesce(json_extract(profile, '$.event_time'), seen_at), signals.id, signals.skill,
                     coalesce(run_id, seen_at), clusters.id, name
              FROM clusters CROSS JOIN nodes USING (id) CROSS JOIN members ON cluster = clusters.id
@@ -65,7 +65,7 @@ def by_id(ledger: Ledger, key: str) -> list[Inference]:
 
 
 def adopted_and_supported(ledger: Ledger) -> list[Inference]:
-    """These were drawn by other rules, so they stay for as long as the nodes under them do."""
+    """List the adopted inferences whose nodes still stand. Other rules drew them, so we cannot draw them again."""
     fallen = """SELECT 1 FROM json_each(support) AS it JOIN nodes ON nodes.id = it.value
                 WHERE status NOT IN ('confirmed', 'merged')"""
     sql = f"SELECT * FROM inferences WHERE json_extract(details, '$.adopted') AND NOT EXISTS ({fallen})"

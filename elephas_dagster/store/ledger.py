@@ -28,7 +28,7 @@ def encode(value: object) -> str:
 
 
 def among(column: str, ids: Ids) -> str:
-    """A condition on the parameter ?1, which holds `ids`."""
+    """Make a condition on the parameter ?1, which holds `ids`."""
     return "?1 IS NULL" if ids is None else f"{column} IN (SELECT value FROM json_each(?1))"
 
 
@@ -108,13 +108,13 @@ class Ledger:
 
     @contextmanager
     def transaction(self, mode: str = "IMMEDIATE") -> Iterator[None]:
-        """All or nothing. DEFERRED gives a reader one snapshot."""
+        """Commit all or nothing. DEFERRED gives a reader one snapshot."""
         self.execute(f"BEGIN {mode}")
         with self.connection:
             yield
 
     def execute(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
-        """A collection is bound as a JSON array."""
+        """Run a statement. A collection is bound as a JSON array."""
         bound = [p if p is None or isinstance(p, str | int | float | bytes) else encode(list(p)) for p in parameters]
         return self.connection.execute(sql, bound)
 
@@ -131,7 +131,7 @@ class Ledger:
         return list(starmap(row, self.execute(sql, *parameters)))
 
     def fault(self) -> str | None:
-        """The first damage that a read of the whole file finds."""
+        """Find the first damage that a read of the whole file finds."""
         found = str(self.value("PRAGMA integrity_check(1)"))
         return None if found == "ok" else " ".join(found.split())
 
@@ -185,7 +185,7 @@ class Ledger:
             self.mark(stage, None)
 
     def take(self, stage: str) -> frozenset[str] | None:
-        """The work left for a stage. It stays there unless the transaction commits."""
+        """Take the work left for a stage. It stays there unless the transaction commits."""
         ids = frozenset(self.column("DELETE FROM todo WHERE stage = ? RETURNING id", stage))
         return None if EVERYTHING in ids else ids
 

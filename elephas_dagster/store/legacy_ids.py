@@ -42,7 +42,7 @@ def any_exist(ledger: Ledger) -> bool:
 
 
 def signals_read(ledger: Ledger) -> list[Read]:
-    """The earliest first."""
+    """List the signals that were read from files, the earliest first."""
     name = "(SELECT json_extract(body, '$.name') FROM records WHERE records.id = {})"
     return ledger.rows(
         Read,
@@ -53,6 +53,6 @@ def signals_read(ledger: Ledger) -> list[Read]:
 
 
 def rename_signals(ledger: Ledger, renames: Collection[tuple[str, str]]) -> None:
-    """From our id to the adopted one. Ours is remembered, so that reading its file again adds nothing."""
+    """Give signals their adopted ids. Ours is remembered, so that reading its file again adds nothing."""
     ledger.many("UPDATE signals SET id = ?2 WHERE id = ?1", renames)
     add(ledger, [Former(ours, "signal", theirs) for ours, theirs in renames])

@@ -23,7 +23,7 @@ def _paged(ledger: Ledger, source: str, order: str, limit: int, offset: int, *pa
 
 
 def spelled_with(ledger: Ledger, prefix: str, words: Sequence[str]) -> set[str]:
-    """The clusters that have a key of that prefix with all the words in it."""
+    """List the clusters that have a key of that prefix with all the words in it."""
     holds = "".join(" AND instr(key, ?)" for _ in words)
     sql = f"SELECT cluster FROM keys WHERE key >= ? AND key < ?{holds}"
     return set(ledger.column(sql, prefix, chr(ord(prefix) + 1), *words))
@@ -38,7 +38,7 @@ def clusters(
     limit: int,
     offset: int,
 ) -> Found:
-    """Those in `first` lead, and then the best evidenced."""
+    """Find clusters by type and status. Those in `first` lead, and then the best evidenced."""
     source = f"""clusters LEFT JOIN nodes USING (id) WHERE {among("id", ids)} AND merged_into IS NULL
                  AND +type IN (SELECT value FROM json_each(?2)) AND {_STATUS} IN (SELECT value FROM json_each(?3))
                  AND ?4 IS NOT NULL"""
@@ -58,7 +58,7 @@ def waiting(ledger: Ledger, statuses: Collection[str], tier: int | None, limit: 
 
 
 def count_waiting(ledger: Ledger) -> dict[str, int]:
-    """Pending clusters, pending facts and facts in conflict."""
+    """Count pending clusters, pending facts and facts in conflict."""
     counts = dict(
         ledger.execute("SELECT status, count(*) FROM facts WHERE status IN ('pending', 'conflict') GROUP BY 1")
     )

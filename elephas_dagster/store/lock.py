@@ -29,7 +29,7 @@ def write_lock(root: Root, holder: str) -> Iterator[None]:
 
 
 def other_writer(root: Root) -> str | None:
-    """The refusal that a run would meet now."""
+    """Return the refusal that a run would meet now."""
     # Trying a free lock could turn a writer away, so it is tried only while it bears a holder's name.
     # That name is stale after a crash, and the try then wipes it.
     if root.lock.exists() and root.lock.stat().st_size:

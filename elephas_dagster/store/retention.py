@@ -7,7 +7,7 @@ from elephas_dagster.store.ledger import Ledger, among
 
 
 def processed_at(ledger: Ledger) -> dict[str, str | None]:
-    """By path. None for a file that waits to be read again. Where a name was used twice, the later file counts."""
+    """Say by path when each intake file was read. None if it waits again. Of two with one name, the later counts."""
     sql = "SELECT moved_to, read_at FROM files WHERE source_type = 'intake' AND moved_to NOT NULL ORDER BY n"
     return dict(ledger.execute(sql))
 

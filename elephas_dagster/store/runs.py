@@ -55,7 +55,7 @@ def add(ledger: Ledger, run: RunRow) -> None:
 def recent(
     ledger: Ledger, limit: int, offset: int = 0, before: str = "~", *, consolidations: bool = False
 ) -> list[RunRow]:
-    """The newest first."""
+    """List the runs, the newest first."""
     sql = f"""SELECT {", ".join(RunRow._fields)} FROM runs WHERE {_KIND} AND started_at <= ?
               ORDER BY n DESC LIMIT ? OFFSET ?"""
     return ledger.rows(RunRow, sql, consolidations, before, limit, offset)
@@ -66,7 +66,7 @@ def count(ledger: Ledger, *, consolidations: bool) -> int:
 
 
 def promotions_standing(ledger: Ledger, first: str, last: str) -> tuple[int, int]:
-    """Of the nodes and facts first promoted in a span: how many still stand, and how many there are."""
+    """Count the nodes and facts first promoted in a span: those that still stand, and all."""
     sql = """SELECT count(*) FILTER (WHERE status IN ('confirmed', 'merged')), count(*) FROM (
                  SELECT status, record_time FROM nodes UNION ALL SELECT status, record_time FROM facts
              ) WHERE record_time BETWEEN ? AND ?"""
@@ -75,7 +75,7 @@ def promotions_standing(ledger: Ledger, first: str, last: str) -> tuple[int, int
 
 
 def queue_times(ledger: Ledger) -> list[str]:
-    """When each pending candidate joined the queue, the earliest first."""
+    """List when each pending candidate joined the queue, the earliest first."""
     return ledger.column("SELECT queued_at FROM nodes WHERE status = 'pending' ORDER BY 1")
 
 
@@ -84,5 +84,5 @@ def count_by_status(ledger: Ledger, table: str) -> dict[str, int]:
 
 
 def changed_since(ledger: Ledger, time: str) -> bool:
-    """Only runs that changed something are recorded."""
+    """Tell whether a run changed something after a time."""
     return bool(ledger.value("SELECT started_at > ? FROM runs ORDER BY n DESC LIMIT 1", time))

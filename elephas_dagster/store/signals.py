@@ -34,7 +34,7 @@ class Sourced(NamedTuple):
 
 
 def add(ledger: Ledger, rows: Iterable[Sequence[Any]], records: Mapping[str, str]) -> int:
-    """Rows are a file's number followed by a Signal. Returns how many were new."""
+    """Store signals, each after its file's number, and return how many were new."""
     marks = ", ".join("?" * len(Signal._fields))
     ledger.many("INSERT OR IGNORE INTO records VALUES (?, ?)", sorted(records.items()))
     if added := ledger.many(f"INSERT OR IGNORE INTO signals (file, {_COLUMNS}) VALUES (?, {marks})", rows):
@@ -43,7 +43,7 @@ def add(ledger: Ledger, rows: Iterable[Sequence[Any]], records: Mapping[str, str
 
 
 def discount(ledger: Ledger, ids: Collection[str]) -> None:
-    """They stay, and count for nothing."""
+    """Have signals count for nothing. They stay."""
     ledger.execute(f"UPDATE signals SET counts = 0 WHERE {among('id', ids)}", ids)
 
 
@@ -56,13 +56,13 @@ def count_after(ledger: Ledger, n: int) -> int:
 
 
 def named_after(ledger: Ledger, n: int) -> set[str]:
-    """The candidates at either end of newer signals."""
+    """List the candidates at either end of newer signals."""
     ends = ledger.execute("SELECT subject, object FROM signals WHERE n > ?", n)
     return {end for both in ends for end in both if end}
 
 
 def supports(ledger: Ledger, ids: Ids) -> Iterator[Support]:
-    """In order of candidate."""
+    """List the signals that support some candidates, in order of candidate."""
     columns = ", ".join(Support.__struct_fields__)
     if ids is None:
         return starmap(Support, ledger.execute(f"SELECT {columns} FROM supports ORDER BY +candidate"))
@@ -76,7 +76,7 @@ def _supports_of(parameter: str) -> str:
 
 
 def ids_supporting(ledger: Ledger, ids: Collection[str]) -> list[str]:
-    """The newest first."""
+    """List the ids of the signals that support some candidates, the newest first."""
     rows = ledger.execute(f"SELECT id, seen_at FROM ({_supports_of('?1')}) ORDER BY seen_at DESC, id", ids)
     return [key for key, _ in rows]
 
@@ -90,7 +90,7 @@ def records(ledger: Ledger, ids: Ids) -> dict[str, str]:
 
 
 def sourced(ledger: Ledger, ids: Collection[str]) -> list[Sourced]:
-    """Signals with their files, the newest first."""
+    """List signals with their files, the newest first."""
     return _sourced(ledger, f"{among('id', ids)} ORDER BY seen_at DESC, id", ids)
 
 
@@ -100,6 +100,6 @@ def _sourced(ledger: Ledger, condition: str, *parameters: Any) -> list[Sourced]:
 
 
 def withdrawn_candidates(ledger: Ledger) -> set[str]:
-    """The candidates that a withdrawn signal named."""
+    """List the candidates that a withdrawn signal named."""
     ends = ledger.execute("SELECT subject, object FROM signals WHERE withdrawn_at IS NOT NULL")
     return {end for both in ends for end in both if end}

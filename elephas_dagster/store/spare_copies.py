@@ -53,7 +53,7 @@ def rewrite(root: Root, ledger: Ledger) -> None:
 
 
 def read(path: Path, decode: Callable[[bytes], T], damaged: list[str]) -> Iterator[T]:
-    """The lines of a file. The place of each that cannot be read is added to `damaged`."""
+    """Yield the lines of a file. The place of each that cannot be read is added to `damaged`."""
     if not path.exists():
         return
     with open(path, "rb") as file:

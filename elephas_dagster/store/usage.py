@@ -46,7 +46,7 @@ def record(root: Root, ids: Sequence[str], now: str) -> None:
 
 
 def uses(root: Root, ids: Collection[str], before: str) -> dict[tuple[str, str], Use]:
-    """By id and companion, counting only the hours that began before a time."""
+    """Count uses by id and companion, in the hours that began before a time."""
     sql = """SELECT id, other, count(*), max(hour) FROM uses
              WHERE id IN (SELECT value FROM json_each(?)) AND hour < ? GROUP BY id, other"""
     if ids and root.usage.exists() and not root.is_read_only:
