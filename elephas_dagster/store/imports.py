@@ -179,10 +179,18 @@ def settle(imports: Imports, after: int, dropped: Collection[int] = ()) -> int:
 _UNHELD = "NOT EXISTS (SELECT 1 FROM item_parts WHERE part = parts.n)"
 
 
+def drop_sources(imports: Imports, numbers: list[int]) -> int:
+    """Delete some files and their items, and return how many parts came or went."""
+    last = last_item(imports)
+    count = settle(imports, last, items_of(imports, numbers, last))
+    imports.execute(f"DELETE FROM sources WHERE {among('n', ())}", numbers)
+    return count
+
+
 def take_back(imports: Imports, import_id: str) -> None:
     """Delete all that only this import gave. What it had replaced stands again."""
-    numbers, last = [source.n for source in sources(imports, import_id)], last_item(imports)
-    settle(imports, last, items_of(imports, numbers, last))
+    numbers = [source.n for source in sources(imports, import_id)]
+    drop_sources(imports, numbers)
     ours = f"(source IS NULL OR {among('source', ())}) AND body NOT NULL AND {_UNHELD}"
     imports.execute(f"UPDATE parts SET body = NULL, change = ?2 WHERE {ours}", numbers, _next_change(imports))
     imports.execute(
@@ -191,7 +199,6 @@ def take_back(imports: Imports, import_id: str) -> None:
         numbers,
     )
     imports.execute("DELETE FROM other_keys WHERE key NOT IN (SELECT key FROM items)")
-    imports.execute("DELETE FROM sources WHERE import = ?", import_id)
     imports.execute("DELETE FROM imports WHERE id = ?", import_id)
 
 

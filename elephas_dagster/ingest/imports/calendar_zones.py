@@ -1,7 +1,7 @@
 """Time zones as calendars name them."""
 
 import re
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from typing import Any
 from zoneinfo import available_timezones
@@ -42,7 +42,7 @@ def named(name: str) -> tzinfo | None:
 
 
 def mend(event: Any) -> None:
-    """Give their zone to the times that icalendar left without, and keep the last day of an all-day series."""
+    """Give their zone to the times that icalendar left without, and keep the last day of a series."""
     for name in ("DTSTART", "DTEND", "RECURRENCE-ID", "EXDATE", "RDATE"):
         found = event.get(name, [])
         for entry in found if isinstance(found, list) else [found]:
@@ -51,8 +51,11 @@ def mend(event: Any) -> None:
                     if not (zone := named(str(entry.params["TZID"]))):
                         raise SkippedError("an event in a time zone that is not known")
                     time.dt = time.dt.replace(tzinfo=zone)
-    rule = event.get("RRULE")
-    if isinstance(rule, dict) and "UNTIL" in rule and not isinstance(event.decoded("DTSTART", None), datetime):
+    rule, start = event.get("RRULE"), event.decoded("DTSTART", None)
+    until = rule["UNTIL"][0] if isinstance(rule, dict) and "UNTIL" in rule else None
+    if isinstance(until, datetime) and not isinstance(start, datetime) and until.minute % 15 == 0:
         # Exchange writes the last day's local midnight in UTC, which east of Greenwich is the day before.
-        if isinstance(until := rule["UNTIL"][0], datetime) and until.minute % 15 == 0:
-            rule["UNTIL"] = [(until + timedelta(hours=13)).date()]
+        rule["UNTIL"] = [(until + timedelta(hours=13)).date()]
+    elif until and not isinstance(until, datetime) and isinstance(start, datetime):
+        last = datetime.combine(until, datetime.max.time(), start.tzinfo).replace(microsecond=0)
+        rule["UNTIL"] = [last.astimezone(UTC) if start.tzinfo else last]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import PurePosixPath
 
 from elephas_dagster.common.text import fold
 from elephas_dagster.ingest.imports import parts
@@ -20,6 +21,7 @@ _ROLES = {
     **dict.fromkeys(("colleague", "co-worker", "assistant"), "colleague_of"),
     **dict.fromkeys("relative kin cousin aunt uncle niece nephew grandmother grandfather".split(), "family_of"),
 }
+_NO_EMPLOYER = re.compile(r"(?i)self[- ]?employed|freelancer?|retired|unemployed|n/?a|none|-*")
 # A page on these sites is one person's. Any other may be shared by a whole firm.
 _PROFILE = re.compile(r"(?i)linkedin\.com/(?:in|pub)/.|\b(?:github|twitter|x|instagram)\.com/[\w.-]+/?$")
 
@@ -51,10 +53,12 @@ def birthday(year: int | None, month: int, day: int) -> str:
     return f"--{written:%m-%d}" if written.year == NO_YEAR else written.isoformat()
 
 
-def item(card: Card) -> Item:
+def item(card: Card, path: str) -> Item:
     identifiers, org = _identifiers(card), tidy(card.org)
-    name = tidy(card.name)
-    is_company = bool(org) and (card.is_company or not name or fold(name) == fold(org))
+    name = tidy(card.name) if re.search(r"\w", card.name) else ""
+    org = "" if _NO_EMPLOYER.fullmatch(org) else org
+    is_nameless_firm = not name and not card.title and all(kind != "url" for kind, _ in identifiers)
+    is_company = bool(org) and (card.is_company or is_nameless_firm or fold(name) == fold(org))
     if not (name := org if is_company else name or next((value for _, value in identifiers), "")):
         raise SkippedError("a contact with no name, address or number")
     record = Record(
@@ -75,12 +79,19 @@ def item(card: Card) -> Item:
     found += [
         _relative(witness, record, tidy(role).lower(), tidy(other)) for role, other in card.relatives if tidy(other)
     ]
-    found += parts.passages(f"card {card.uid or name}", name, card.note)
+    found += parts.passages(f"card {card.uid or name}", name, card.note, author=record)
     if card.uid:
         return Item([f"card\0{card.uid}"], found, card.revision, losses=card.losses)
-    bare = f"card\0{card.book}\0{fold(name)}\0"
-    keys = [bare + fold(value) for _, value in identifiers] or [bare]
+    named = f"card\0{card.book}\0{fold(name)}\0"
+    # A name alone is the same card only in a file of the same name, such as "contacts (2).vcf".
+    bare = named + re.sub(r"[\W\d_]", "", fold(PurePosixPath(path).name))
+    keys = [named + _plain(kind, value) for kind, value in identifiers] or [bare]
     return Item(keys, found, earlier_key=bare, is_keyed_by_content=True, losses=card.losses)
+
+
+def _plain(kind: str, value: str) -> str:
+    """Write an identifier the same however a program formats it. A number may have gained its country's code."""
+    return re.sub(r"\D", "", value)[-9:] if kind == "phone" else fold(value)
 
 
 def _identifiers(card: Card) -> tuple[Identifier, ...]:

@@ -21,6 +21,7 @@ LARGEST_PIECE = 256 << 20
 MOST_EXPANSION, HARMLESS_SIZE = 200, 1 << 30  # a zip may unpack to so many times its size, or to this size
 _NOT_WESTERN = re.compile(rb"[\x80-\xff]{4}")
 _OTHER_SCRIPTS = ["cp1251", "cp932", "gb18030", "cp949"]
+_MAILDIR_FOLDER = re.compile(r"(?<![^/])\.[^/]+/(?=(?:cur|new)/)")
 _NOT_THE_USERS = ("__MACOSX", "node_modules")
 
 
@@ -122,7 +123,7 @@ def _members(path: Path, place: str, size: int) -> Iterator[InputFile]:
             yield _unreadable(str(path), f"unpacks to more than the limit of {MOST_EXPANSION} times its size")
             return
         for member in archive.infolist():
-            parts = PurePosixPath(member.filename).parts
+            parts = PurePosixPath(_MAILDIR_FOLDER.sub("", member.filename)).parts
             if not member.is_dir() and not any(part.startswith(".") or part in _NOT_THE_USERS for part in parts):
                 modified_ns = int(time.mktime((*member.date_time, 0, 0, -1))) * 10**9
                 names = [f"{_printable(outer)}/{member.filename}" for outer in (path, place)]

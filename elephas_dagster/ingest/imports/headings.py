@@ -5,14 +5,15 @@ from functools import lru_cache
 
 from elephas_dagster.common.text import fold
 
-_WHICH = "(?:(?:home|work|business|personal|private|primary|other|main|mobile|cell|office|contact|company main) )?"
+_WHICH = "(?:(?:home|work|business|personal|private|primary|other|main|mobile|cell|office|contact) )?"
 # A heading is matched without its case, accents, numbers and punctuation.
 _FIELDS = {
     "given": "(?:first|given) ?name|first|forename|vorname|prenom|nombre|nome|voornaam|fornamn|imie",
     "middle": "(?:middle|additional) ?name|weitere vornamen|deuxieme prenom|segundo nombre",
     "family": "(?:last|family) ?name|last|surname|nachname|nom de famille|apellidos?|cognome|sobrenome|achternaam"
     "|efternamn|nazwisko",
-    "name": "(?:full |display |contact )?name|fullname|contact|person|nom(?: complet)?|naam|nombre completo",
+    "name": "(?:(?:full|display|contact|customer|client|member|guest|attendee|employee|student|person s|your) )?name"
+    "|fullname|contact|person|customer|client|member|guest|nom(?: complet)?|naam|nombre completo",
     "nickname": "nick ?name|spitzname|surnom|apodo",
     "email": rf"{_WHICH}e ?mail(?: ?address| ?adresse| ?adres| value)?|mail|courriel|adresse (?:de messagerie|e ?mail)"
     "|(?:direccion de )?correo(?: electronico)?",
@@ -27,6 +28,7 @@ _FIELDS = {
     "|cumpleanos|fecha de nacimiento|compleanno|aniversario|verjaardag|geboortedatum",
     "city": "(?:home |address )?city|town|stadt|ort(?: privat)?|ville|ciudad|citta|cidade|woonplaats",
     "street": "(?:home |address )?street|(?:home |street )?address|strasse(?: privat)?",
+    "place": "address (?:label|type)",
     "spouse": "spouse",
     "manager": "manager(?: s name)?",
     "child": "children",

@@ -88,7 +88,7 @@ def make(run: Run, paths: Sequence[Path], anima: str, *, watch: bool) -> ImportV
         # Watching a path again goes on with the import that it had.
         row = next((old for old in stored.every_import(imports) if old.watched and old.paths == named), row)
         same = {old.id for old in stored.every_import(imports) if old.anima == row.anima and (old.watched or not watch)}
-        known = [it for it in stored.sources(imports) if it.import_id in same and it.found and not it.error]
+        known = [it for it in stored.sources(imports) if it.import_id in same and it.kind and not it.error]
         reading.read(run, imports, row, unread(run.root, paths, known, stones))
         made = view(row, stored.sources(imports, row.id))
         if made.found or (watch and not any(map(Path.is_file, paths))):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from elephas_dagster import secrets
-from elephas_dagster.common import clock
+from elephas_dagster.common import clock, escapes
 from elephas_dagster.common.text import digest
 from elephas_dagster.ingest.imports.importer import Context
 from elephas_dagster.model.conversation import Event, EventType
@@ -71,7 +71,7 @@ class Witness:
 
 def tidy(text: object) -> str:
     """Make a field one short line, without secrets."""
-    return secrets.masked(" ".join(_encodable(str(text or "")).split())[:LONGEST_FIELD])
+    return secrets.masked(" ".join(escapes.without_escapes(_encodable(str(text or ""))).split())[:LONGEST_FIELD])
 
 
 def addresses_in(text: str) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from elephas_dagster.common.paths import Root
 from elephas_dagster.erasure import removal
+from elephas_dagster.erasure.tombstones import ERASED
 from elephas_dagster.ingest.imports import operations
 from elephas_dagster.ingest.imports.files import InputFile
 from elephas_dagster.model.imported import Kind
@@ -28,6 +29,9 @@ class Watcher:
         changed = 0
         with stored.opened(run.root) as imports:
             for row in _watched(imports):
+                if imports and (deleted := self._deleted(imports, row)):
+                    with imports.transaction():
+                        changed += stored.drop_sources(imports, deleted)
                 if imports and any(_changed(run.root, run.ledger, imports, row)):
                     from elephas_dagster.ingest.imports import reading
 
@@ -41,12 +45,26 @@ class Watcher:
         """Say whether a watched file of this kind has changed."""
         with stored.opened(root) as imports:
             for row in _watched(imports):
+                if imports and self._deleted(imports, row):
+                    return "a watched note was deleted"
                 for file in _changed(root, ledger, imports, row) if imports else ():
                     from elephas_dagster.ingest.imports import reading
 
                     if (importer := reading.importer_of(file)[0]) and importer.kind == self.kind:
                         return f"watched {self.kind} changed"
         return None
+
+    def _deleted(self, imports: Imports, row: ImportRow) -> list[int]:
+        """List the notes that were deleted or renamed in a watched folder. An empty one may be a disk that is away."""
+        if self.kind != Kind.NOTES:
+            return []
+        folders = [path for path in map(Path, json.loads(row.paths)) if path.is_dir() and any(path.iterdir())]
+        return [
+            source.n
+            for source in stored.sources(imports, row.id)
+            if source.kind == self.kind and ERASED not in source.path and ".zip/" not in source.path
+            if any(map(Path(source.path).is_relative_to, folders)) and not Path(source.path).exists()
+        ]
 
     def due(self, reader: Reader) -> Iterator[str]:
         yield from filter(None, [self.news(reader.root, reader.ledger)])

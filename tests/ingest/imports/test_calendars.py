@@ -3,6 +3,7 @@
 import pytest
 from ingest.imports.samples import calendar, event
 
+from elephas_dagster import api
 from elephas_dagster.ingest.imports.formats import calendar as importer
 
 
@@ -72,3 +73,15 @@ def test_an_endless_series_is_bounded_and_says_so(shelf, monkeypatch, frequency,
         "a.ics", calendar(event("UID:p", "SUMMARY:Pill", "DTSTART:20260101T080000Z", f"RRULE:FREQ={frequency}"))
     )
     assert (len(read.events), len(read.losses)) == (count, 1)
+
+
+def test_a_series_that_ends_on_a_date_includes_that_day(shelf):
+    late = event("UID:l", "DTSTART;TZID=America/New_York:20260105T200000", "RRULE:FREQ=DAILY;UNTIL=20260107")
+    assert len(shelf.read("a.ics", calendar(late)).events) == 3
+
+
+def test_nobody_has_attended_what_is_yet_to_come(shelf):
+    guest = "ATTENDEE;CN=Bo Lind;PARTSTAT=ACCEPTED:mailto:bo@q.example"
+    shelf.bring("a.ics", calendar(event("SUMMARY:Gala", "DTSTART:20990101T120000Z", guest)))
+    assert shelf.facts() == ["Bo Lind invited to Gala"]
+    assert api.current(shelf.root, predicate="attended", as_of="2099-01-02").total == 1

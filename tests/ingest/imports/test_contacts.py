@@ -3,6 +3,8 @@
 import pytest
 from ingest.imports.samples import card
 
+from elephas_dagster import api
+
 
 def test_a_card_gives_identifiers_an_employer_a_birthday_and_relatives(shelf):
     read = shelf.read(
@@ -82,3 +84,38 @@ def test_a_relative_answers_for_their_own_role_only(shelf):
     shelf.bring("a.vcf", card("FN:Ines Barata", "a.X-ABRELATEDNAMES:Rosa Lima", "a.X-ABLabel:mother"))
     asked = [f"Who is Ines Barata's {role}?" for role in ("mother", "parent", "father", "daughter")]
     assert [len(shelf.memory.answers(question)) for question in asked] == [1, 1, 0, 0]
+
+
+def test_a_work_address_is_no_home_and_a_customer_no_firm(shelf):
+    heads = "Customer Name,Email,Company,Address 1 - Label,Address 1 - City,Address 2 - Label,Address 2 - City"
+    [ada] = shelf.read("a.csv", f"{heads}\nAda Quill,a@q.example,Self-employed,Work,Lisbon,Home,Sintra").records
+    assert (ada.type, ada.city, ada.org) == ("Person", "Sintra", "")
+
+
+def test_a_quotation_mark_that_is_never_closed_is_named(shelf):
+    with pytest.raises(api.ElephasError, match=r"a\.csv: a quotation mark is never closed"):
+        shelf.bring("a.csv", 'Name,Email\n"Ada,a@q.example\nBo,b@q.example\n')
+
+
+def test_a_card_replaces_only_its_own_earlier_self(shelf):
+    shelf.bring("club.csv", "Name,Email,Company\nAda Quill,a@q.example,Acme\nJohn Smith,,Acme")
+    shelf.bring("party.csv", "Name,Email\nAda Quill,a@q.example")
+    shelf.bring("work.csv", "Name,Email,Company\nJohn Smith,j@g.example,Globex")
+    shelf.bring("a.vcf", card("FN:Bo Lind", "TEL:07700900123", "ORG:Acme"))
+    shelf.bring("b.vcf", card("FN:Bo Lind", "TEL:+44 7700 900123", "ORG:Globex"))
+    assert shelf.facts() == [
+        f"{name} works at {org}"
+        for name, org in [
+            ("Ada Quill", "Acme"),
+            ("Bo Lind", "Globex"),
+            ("John Smith", "Acme"),
+            ("John Smith", "Globex"),
+        ]
+    ]
+
+
+def test_the_note_on_a_card_is_erased_with_its_person(shelf):
+    shelf.bring("a.vcf", card("FN:Vesna Trumbuckle", "NOTE:Allergic to cashews"))
+    assert shelf.found("cashews") == ["Vesna Trumbuckle: Allergic to cashews"]
+    api.erase(shelf.root, "Vesna Trumbuckle", confirm=True)
+    assert shelf.found("cashews") == []

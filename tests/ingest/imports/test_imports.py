@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import zipfile
 
 import pytest
@@ -126,6 +127,9 @@ def test_a_watched_folder_is_followed_until_it_is_unwatched(shelf):
     shelf.write("b.vcf", ADA)
     api.run(shelf.root)
     assert shelf.found("Where is the stopcock?") == ["a: The stopcock is under the stairs."]
+    (shelf.folder / "a.md").rename(shelf.folder / "Water.md")
+    api.run(shelf.root)
+    assert shelf.found("Where is the stopcock?") == ["Water: The stopcock is under the stairs."]
     assert api.run(shelf.root).summary == "Nothing new."
     api.unwatch(shelf.root, made.id)
     shelf.write("b.vcf", MOVED)
@@ -210,3 +214,14 @@ def test_a_journal_from_elsewhere_counts_once_with_its_copy_under_the_root(shelf
     assert (made.found, signals(shelf)) == ({"journals": 1}, 1)
     api.take_back(shelf.root, made.id)
     assert signals(shelf) == 1
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_a_maildir_is_read_with_its_folders(shelf, is_zipped):
+    for folder in ("cur", "new", ".Sent/cur", ".Sent/new", ".Trash/cur", ".Trash/new"):
+        shelf.write(f"Maildir/{folder}/1.host:2,S", message("Bo Lind <bo@q.example>").partition("\n")[2])
+    path = shelf.folder / "Maildir"
+    path = shutil.make_archive(path, "zip", shelf.folder, "Maildir") if is_zipped else path
+    made = api.import_paths(shelf.root, [path]).imported
+    assert (made.found, [it.count for it in made.skipped]) == ({"mail": 4}, [2])
+    assert api.import_paths(shelf.root, [path]).imported.id is None

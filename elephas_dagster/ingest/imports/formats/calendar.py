@@ -144,8 +144,14 @@ def _signals(event: Any, uid: str, zone: tzinfo, context: Context) -> Iterator[O
     attendees = _listed(event, "ATTENDEE")
     roles = [(guest, _attendance(guest)) for guest in (attendees if len(attendees) <= MOST_ATTENDEES else ())]
     for guest, predicate in [*[(host, "organized") for host in _listed(event, "ORGANIZER")], *roles]:
-        if person := _person(guest):
-            yield witness.relates(person, predicate, occasion, supports=SUBJECT) if predicate else witness.saw(person)
+        if not (person := _person(guest)):
+            continue
+        if predicate == "attended" and time > context.now:
+            # It holds only from the day itself. Until then they are invited.
+            attended = witness.relates(person, predicate, occasion, supports=SUBJECT)
+            yield Observed(attended.signal._replace(valid_from=time), attended.records)
+            predicate = "invited_to"
+        yield witness.relates(person, predicate, occasion, supports=SUBJECT) if predicate else witness.saw(person)
 
 
 def _attendance(guest: Any) -> str | None:

@@ -20,6 +20,7 @@ DELIMITERS = ",;\t|"
 MOST_TITLE_ROWS = 30
 _NAMES = {"name", "given", "family"}
 _DETAILS = {"email", "phone", "org", "birthday", "url"}
+_END = "\uffff"  # a last row of our own, which a cell swallows if its quotation mark is not closed
 _ROUNDED = re.compile(r"[+-]?\d[.,]?\d*[eE]\+?\d+")
 
 
@@ -47,7 +48,7 @@ def _layout(text: str) -> Layout | None:
         for delimiter in DELIMITERS
         for place, row in enumerate(islice(_rows(text, delimiter), MOST_TITLE_ROWS))
         for fields in [set(filter(None, map(field_of, row)))]
-        if (fields & _NAMES and fields & _DETAILS) or {"given", "family"} <= fields or {"email", "org"} <= fields
+        if (fields & _NAMES and fields & _DETAILS) or {"given", "family"} <= fields
     ]
     return min(found, key=lambda ranked: (ranked[1].header_at, ranked[0]))[1] if found else None
 
@@ -65,7 +66,11 @@ def _split(file: InputFile) -> Iterator[Row]:
     fields = list(map(field_of, layout.header))
 
     def table() -> Iterator[dict[str, list[str]]]:
-        for row in islice(_rows(text, layout.delimiter), layout.header_at + 1, None):
+        for row in islice(_rows(f"{text}\n{_END}", layout.delimiter), layout.header_at + 1, None):
+            if row == [_END]:
+                return
+            if row and row[-1].endswith(_END):
+                raise UnreadableError(f"a quotation mark is never closed, in the row that begins {row[0][:30]!r}")
             cells = defaultdict(list)
             for field, cell in zip(fields, row, strict=False):
                 if field:
@@ -74,7 +79,9 @@ def _split(file: InputFile) -> Iterator[Row]:
                 yield cells
 
     day_first = birthdays.day_first(cell for cells in table() for cell in cells["birthday"])
-    book = "linkedin" if "connected" in fields else "google" if any(" - " in it for it in layout.header) else "table"
+    # Google leaves out the columns that are empty. Any other table is another book if its headings differ.
+    book = "google" if any(heading.endswith(" - Value") for heading in layout.header) else fold(" ".join(layout.header))
+    book = "linkedin" if "connected" in fields else book
     yield from (Row(book, cells, day_first) for cells in table())
 
 
@@ -97,6 +104,13 @@ def _read(row: Row, context: Context) -> Iterator[Item]:
         in_parts = f"{in_parts} {value('name')}"
     elif value("name"):
         in_parts = value("name") if value("given") else parts.addressee(value("name"), "").name
+    if "\n" in in_parts and "@" in in_parts:
+        raise SkippedError("rows that ran together, after a quotation mark that was not closed")
+    # A person does not live at work.
+    home = next((n for n, label in enumerate([*row.cells.get("place", ()), ""]) if "work" not in label.lower()), 0)
+    street, city = (
+        "".join(row.cells.get(field, [])[home : home + 1]).split(":::")[0].strip() for field in ("street", "city")
+    )
     card = Card(
         book=row.book,
         uid=value("url").rstrip("/").lower() if row.book == "linkedin" else "",
@@ -112,8 +126,8 @@ def _read(row: Row, context: Context) -> Iterator[Item]:
             if "job" in row.cells or (len(value("title")) <= len("Prof.") and not value("title").isupper())
             else value("title")
         ),
-        city=value("city"),
-        address=", ".join(filter(None, (value("street"), value("city")))) if value("street") else "",
+        city=city,
+        address=", ".join(filter(None, (street, city))) if street else "",
         note="\n\n".join(values("note")),
     )
     card.relatives = [(role, name) for role in ("spouse", "manager") for name in values(role)]
@@ -126,7 +140,7 @@ def _read(row: Row, context: Context) -> Iterator[Item]:
         card.birthday = birthdays.read(value("birthday"), row.day_first, int(context.now[:4]))
     except SkippedError as cause:
         card.losses.append(str(cause))
-    yield cards.item(card)
+    yield cards.item(card, context.path)
 
 
 IMPORTER = Importer(Kind.CONTACTS, _recognises, _split, _read)

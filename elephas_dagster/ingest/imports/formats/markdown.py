@@ -9,6 +9,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 from elephas_dagster.common import clock
+from elephas_dagster.common.text import fold
 from elephas_dagster.ingest.imports import parts
 from elephas_dagster.ingest.imports.files import decoded
 from elephas_dagster.ingest.imports.importer import Context, Importer
@@ -23,16 +24,21 @@ _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 
 def _read(content: bytes, context: Context) -> Iterator[Item]:
     text, name = re.sub(r"\r\n?", "\n", decoded(content)), PurePosixPath(context.path)
-    key, time = f"note\0{context.path}", clock.parse(day_in(name.name), context.config.zone) or ""
+    # A note in a newer zip is the same note, whatever the zip is called.
+    key, time = (
+        f"note\0{context.path.rpartition('.zip/')[2]}",
+        clock.parse(day_in(name.name), context.config.zone) or "",
+    )
     item = Item([key])
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         item.parts += parts.passages(key, name.stem, _properties(front[1]), time)
     for headings, section in _sections(_COMMENT.sub("", text)):
-        heading = " > ".join(dict.fromkeys(headings or [name.stem]))
+        heading = " > ".join(headings if fold(name.stem) in map(fold, headings) else [name.stem, *headings])
         # Hermes keeps unrelated entries in one file, with this sign between them.
         for entry in re.split(r"(?m)^§$", _LINK.sub(_label, section)):
             item.parts += parts.passages(key, heading, entry, time)
+    item.parts = item.parts or [*parts.passages(key, name.stem, heading, time)]
     yield item
 
 

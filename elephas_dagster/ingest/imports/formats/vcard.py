@@ -23,8 +23,12 @@ _RELATED |= {"X-EVOLUTION-SPOUSE": "spouse", "X-MANAGER": "manager", "X-MS-MANAG
 _WANTED = {
     *_RELATED,
     *"""VERSION PRODID UID REV FN N NICKNAME KIND X-ADDRESSBOOKSERVER-KIND X-ABSHOWAS X-ABLABEL EMAIL TEL
-    URL ORG TITLE ADR BDAY NOTE""".split(),
+    URL ORG TITLE ADR BDAY NOTE X-ANDROID-CUSTOM""".split(),
 }
+# Android numbers its relations from 1.
+_ANDROID_ROLES = """assistant brother child domestic father friend manager mother parent partner referrer relative
+    sister spouse""".split()
+_ANDROID_RELATION = re.compile(r"vnd\.android\.cursor\.item/relation;([^;]+);(\d+)")
 _BETWEEN = "\0"  # two properties of a card
 _BIRTHDAY = re.compile(r"(\d{4}|-)-?(\d\d)-?(\d\d)")
 
@@ -97,6 +101,8 @@ def _read(text: str, context: Context) -> Iterator[Item]:
     for name, role in _RELATED.items():
         # A relative may also be given as the address of another card, which names nobody.
         card.relatives += [(role or label(line), line.value) for line in lines[name] if ":" not in line.value]
+    for relation in filter(None, map(_ANDROID_RELATION.match, values("X-ANDROID-CUSTOM"))):
+        card.relatives.append((dict(enumerate(_ANDROID_ROLES, 1)).get(int(relation[2]), ""), relation[1]))
     # A person does not live at work.
     for line in [line for line in lines["ADR"] if card.is_company or "work" not in label(line)][:1]:
         place = line.value
@@ -105,7 +111,7 @@ def _read(text: str, context: Context) -> Iterator[Item]:
         card.address = card.address if place.street else ""
     for line in lines["BDAY"][:1]:
         _set_birthday(card, line)
-    yield cards.item(card)
+    yield cards.item(card, context.path)
 
 
 def _set_birthday(card: Card, line: Any) -> None:
