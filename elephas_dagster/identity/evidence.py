@@ -7,26 +7,61 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
+from elephas_dagster.identity.weights import Conflict, Kind
 from elephas_dagster.normalize import values
 from elephas_dagster.normalize.caching import remembered
+from elephas_dagster.normalize.names import Likeness, Relation
 from elephas_dagster.normalize.traits import NONE, Traits, Values
 
-OWN_IDENTIFIER = 7.0
 # Imagined other people, so that a value is not common just because the Chronicle is small.
 SMOOTHING = 32
 ISSUED = ("external_id:", "employee_id:")
+# The likeness from which two addresses are the same, or similar, and below which they differ.
+SAME_ADDRESS, SIMILAR_ADDRESS, OTHER_ADDRESS = 0.9, 0.75, 0.6
+SAME_ID_NUMBER = (Kind.ID_NUMBER, Kind.SHARED_ID_NUMBER)
+_SAME_NAME = (Kind.NAME, Kind.TITLE, Kind.SLIPPED_TITLE, Kind.MISTYPED_TITLE, Kind.UNTYPED_TITLE)
 
-Evidence = list[tuple[str, float]]
+
+class Evidence(NamedTuple):
+    """One agreement or difference between two records."""
+
+    kind: Kind
+    bits: float
+    detail: Likeness | str | int = ""  # only for the wording
+
+    @property
+    def wording(self) -> str:
+        return self.kind.wording.format(self.detail)
+
+
+def weigh(kind: Kind, amount: float = 0, detail: str | int = "") -> Evidence:
+    """Make evidence of a kind, worth what the table of weights says."""
+    return Evidence(kind, kind.bits(amount), detail)
+
+
+def same_identifier(key: str) -> Evidence:
+    """Make the evidence of an identifier that serves one person or thing only."""
+    if key.startswith(ISSUED):
+        return weigh(Kind.ID_NUMBER)
+    return weigh(Kind.OWN_IDENTIFIER, detail=values.type_of(key))
 
 
 class Match(NamedTuple):
-    evidence: Evidence
+    """All the evidence on a pair, and its sum."""
+
+    evidence: list[Evidence]
     bits: float
-    conflict: str | None = None
+    conflict: Conflict | Relation | None = None
 
     @classmethod
-    def of(cls, evidence: Evidence, conflict: str | None = None) -> "Match":
-        return cls(evidence, -math.inf if conflict else sum([bits for _, bits in evidence]), conflict)
+    def of(cls, evidence: list[Evidence], conflict: Conflict | Relation | None = None) -> "Match":
+        return cls(evidence, -math.inf if conflict else sum([piece.bits for piece in evidence]), conflict)
+
+    def plus(self, piece: Evidence) -> "Match":
+        return Match.of([*self.evidence, piece])
+
+    def has(self, *kinds: Kind) -> bool:
+        return any(piece.kind in kinds for piece in self.evidence)
 
     @property
     def score(self) -> float:
@@ -34,16 +69,26 @@ class Match(NamedTuple):
 
     @property
     def opposed(self) -> bool:
-        return bool(self.conflict) or any(bits < 0 for _, bits in self.evidence)
+        return bool(self.conflict) or any(piece.bits < 0 for piece in self.evidence)
+
+    @property
+    def shares_name(self) -> bool:
+        return self.has(*_SAME_NAME)
 
     @property
     def decisive(self) -> bool:
         """Whether a name agrees together with something that no relative of that name has."""
-        return self.reason.startswith("same name") and ("same birth date" in self.reason or "same id" in self.reason)
+        return self.shares_name and self.has(Kind.BIRTH_DATE, *SAME_ID_NUMBER)
 
     @property
     def reason(self) -> str:
-        return ", ".join([name for name, bits in self.evidence if bits > 0])
+        """The agreements, worded for a reader."""
+        return ", ".join([piece.wording for piece in self.evidence if piece.bits > 0])
+
+    @property
+    def worded(self) -> list[tuple[str, float]]:
+        """Each piece of evidence with its bits, as a review shows it."""
+        return [(piece.wording, round(piece.bits, 2)) for piece in self.evidence]
 
 
 def bits_for(score: float) -> float:
@@ -93,4 +138,4 @@ def address_likeness(a: str, b: str) -> float:
     if min(a.count(" "), b.count(" ")) >= 2 or min(len(a), len(b)) > 12:
         near = max(near, fuzz.token_set_ratio(a, b) - 5)
     first, second = sorted((values.address_marks(a), values.address_marks(b)), key=len)
-    return near / 100 if first <= second else min(near / 100, 0.89)
+    return near / 100 if first <= second else min(near / 100, SAME_ADDRESS - 0.01)

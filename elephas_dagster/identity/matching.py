@@ -13,6 +13,7 @@ from elephas_dagster.identity import weave
 from elephas_dagster.identity.evidence import Match
 from elephas_dagster.identity.groups import LARGEST_BLOCK, Join
 from elephas_dagster.identity.resolver import Background, Resolver
+from elephas_dagster.identity.weights import Conflict
 from elephas_dagster.model.decisions import Distinct, Merge, Promotion, Rejection, Unmerge
 from elephas_dagster.model.ontology import OWNER, OWNER_RECORD, decode_record
 from elephas_dagster.model.rows import Cluster
@@ -126,7 +127,7 @@ def compared(root: Root, config: Config, ledger: Ledger, a: Cluster, b: Cluster)
     as_they_stand = {member.candidate: member.cluster for member in clusters.members(ledger, [a.id, b.id])}
     matching = Matching(root, config, ledger, (), (), as_they_stand)
     if matching.inert.keys() & {a.anchor, b.anchor}:
-        return Match.of([], "only a challenger's run has seen one of them"), False
+        return Match.of([], Conflict.CHALLENGER), False
     resolver = matching.resolver
     first, second = resolver.group(a.anchor), resolver.group(b.anchor)
     found = resolver.verdict(first, second)

@@ -3,17 +3,13 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from elephas_dagster.identity.evidence import Census, Match
+from elephas_dagster.identity.evidence import Census, Evidence, Match, weigh
 from elephas_dagster.identity.groups import LARGEST_BLOCK, Group
+from elephas_dagster.identity.weights import MARGIN, PROBABLY_SAME, SHORT_OF_MERGE, Kind
 from elephas_dagster.normalize import names
 from elephas_dagster.normalize.traits import name_key
 
-# A rival this close, in bits, makes a match ambiguous.
-MARGIN = 0.65
-# What a bare mention earns for the record that it clearly means, more if that goes by the same
-# spelling, and for one record of several.
-CLEAR_READING, KNOWN_SPELLING, ONE_READING = 1.7, 1.0, 1.0
-PROBABLY_SAME = 2.4
+# A record that is seen this many times as often as its rivals is the one meant.
 DOMINANCE = 20
 
 
@@ -38,9 +34,7 @@ class Mentions(NamedTuple):
         options = [
             (other, found)
             for other in mention.near
-            if (found := self.match(mention, other)).bits > 0
-            and found.evidence[0][0].startswith("same name")
-            and self.richness(other) > richness
+            if (found := self.match(mention, other)).bits > 0 and found.shares_name and self.richness(other) > richness
         ]
         options.sort(key=lambda option: (-option[1].bits, option[0].key))
         meant = self._meant(mention, options)
@@ -48,14 +42,11 @@ class Mentions(NamedTuple):
         for other, found in options:
             if other is meant and not found.opposed:
                 known_so = mention.traits.names <= other.traits.names | other.traits.aliases
-                bits = CLEAR_READING + KNOWN_SPELLING * known_so
-                scored.insert(
-                    0, (other, Match.of([*found.evidence, ("the record that the mention clearly means", bits)]))
-                )
-            elif (room := min(ONE_READING, self.merge_bits - found.bits - 0.1)) > 0:
-                scored.append((other, Match.of([*found.evidence, ("a record that the mention may mean", room)])))
+                scored.insert(0, (other, found.plus(weigh(Kind.CLEAR_READING, 1 if known_so else 0))))
+            elif (room := min(Kind.POSSIBLE_READING.base, self.merge_bits - found.bits - SHORT_OF_MERGE)) > 0:
+                scored.append((other, found.plus(Evidence(Kind.POSSIBLE_READING, room))))
             else:
-                scored.append((other, found._replace(bits=self.merge_bits - 0.1)))
+                scored.append((other, found._replace(bits=self.merge_bits - SHORT_OF_MERGE)))
         return scored
 
     def _meant(self, mention: Group, options: list[tuple[Group, Match]]) -> Group | None:

@@ -77,14 +77,14 @@ def weigh(reader: Reader, a: str, b: str) -> Verdict:
     if first.id == second.id:
         return Verdict(Pair(*nodes, 1.0, []), "same", "They are already one. `elephas why` shows each merge.")
     match, ambiguous = compared(reader.root, reader.config, reader.ledger, first, second)
-    pair = Pair(*nodes, round(match.score, 4), [Weight(name, round(bits, 2)) for name, bits in match.evidence])
+    pair = Pair(*nodes, round(match.score, 4), [Weight(*piece) for piece in match.worded])
     merge_from, flag_from = reader.config.identity.auto_merge_threshold, reader.config.identity.flag_review_threshold
     if match.score >= merge_from and not ambiguous:
         plan = partial(merge, keep=first.id, other=second.id, reason=match.reason)
         return Verdict(pair, "merged", f"The score reaches {merge_from}.", plan)
     if match.score < flag_from:
         below = f"The score is below {flag_from}."
-        return Verdict(pair, "apart", f"They cannot be one: {match.conflict}." if match.conflict else below)
+        return Verdict(pair, "apart", f"They cannot be one: {match.conflict.value}." if match.conflict else below)
     is_open = any(second.id in (row.a, row.b) for row in clusters.reviews(reader.ledger, [first.id]))
     reason = "Another record fits as well." if ambiguous else f"The score is below {merge_from}."
     return Verdict(pair, "flagged", reason, None if is_open else partial(_flag, a=first, b=second))

@@ -11,15 +11,16 @@ from sys import intern
 from typing import NamedTuple
 
 from elephas_dagster.identity import evidence, people, things
-from elephas_dagster.identity.evidence import OWN_IDENTIFIER, Census, Match
+from elephas_dagster.identity.evidence import Census, Evidence, Match, same_identifier, weigh
 from elephas_dagster.identity.groups import LARGEST_BLOCK, NO_SIDES, Group, Join, opposite, pair_up
-from elephas_dagster.identity.mentions import MARGIN, Mentions
+from elephas_dagster.identity.mentions import Mentions
+from elephas_dagster.identity.weights import MARGIN, PLAUSIBLE, SHORT_OF_MERGE, Conflict, Kind
 from elephas_dagster.normalize import names, values
 from elephas_dagster.normalize.traits import NONE, Traits, blocks, counted, whereabouts
 
 PHONE = "phone:"
 MOST_REVIEWS = 3
-_APART = Match.of([], "kept apart by a decision")
+_APART = Match.of([], Conflict.DECISION)
 
 
 class Background(NamedTuple):
@@ -63,7 +64,7 @@ class Resolver:
         for join in together:
             if join.a in records and join.b in records:
                 self._join(self.group(join.a), self.group(join.b), join)
-        if self.merge_bits <= OWN_IDENTIFIER:
+        if self.merge_bits <= Kind.OWN_IDENTIFIER.base:
             self._by_identifier(shared)
         found = self._take_census(shared)
         pair_up(found, self.census.holders)
@@ -135,8 +136,7 @@ class Resolver:
             for option in self._clear_choices(traits, list(options)):
                 group, (other, key) = unit.root(), options[option]
                 if (group.fresh or option.fresh) and not self._clash(group, option):
-                    kind = key.partition(":")[0]
-                    reason = "same id number" if kind.endswith("_id") else intern(f"same {kind}")
+                    reason = intern(same_identifier(key).wording)
                     self._join(option, group, Join(other.key, unit.key, reason))
             for key in own:
                 if all(other.root() is not unit.root() for other in holders[key]):
@@ -182,22 +182,22 @@ class Resolver:
             a, b = b, a
         parted = [side for side in a.sides if side ^ 1 in b.sides] if a.sides else ()
         found = _APART if parted and min(parted) < self._sides_apart else _compare(a.traits, b.traits, self.census)
-        if found.bits > 0.5 and a.traits.type == b.traits.type == "Person":
+        if found.bits > PLAUSIBLE and a.traits.type == b.traits.type == "Person":
             if (a.ties or b.ties) and (common := _ties(a) & _ties(b)):
-                found = Match.of(people.tied(found.evidence, common, self.census))
+                found = people.with_ties(found, common, self.census)
             if acts := self._behaviour(a, b):
-                found = Match.of([*found.evidence, acts])
+                found = found.plus(acts)
         if parted and found.bits >= self.merge_bits:
-            found = Match.of([*found.evidence, ("a merge of them was undone", self.merge_bits - found.bits - 0.1)])
+            found = found.plus(Evidence(Kind.UNDONE_MERGE, self.merge_bits - found.bits - SHORT_OF_MERGE))
         if b in a.near:
             a.near[b] = b.near[a] = found
         return found
 
-    def _behaviour(self, a: Group, b: Group) -> tuple[str, float] | None:
+    def _behaviour(self, a: Group, b: Group) -> Evidence | None:
         a, b = sorted((a, b), key=lambda group: len(group.members))
         first = self._company_of(a)
         if b.key in first and not self.mentions.is_mention(a) and not self.mentions.is_mention(b):
-            return "related to each other", -3
+            return weigh(Kind.RELATED)
         if len(first) < 2:
             return None
         second = self._company_of(b)
@@ -205,7 +205,7 @@ class Resolver:
         # Anyone shares a few with someone who is everywhere, so the overlap must be most of both.
         if common < 2 or common < 0.5 * math.sqrt(len(first) * len(second)):
             return None
-        return f"{common} companions, events or places in common", min(3, 0.6 * common)
+        return weigh(Kind.COMPANY, common, detail=common)
 
     def _company_of(self, group: Group) -> set[str]:
         if group not in self._company:

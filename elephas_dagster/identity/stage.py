@@ -93,8 +93,7 @@ def _store_reviews(run: Run, matching: Matching, ids: dict[Group, str], absorbed
         a, b = sorted((ids[first], ids[second]))
         # An answer is worth more the likelier the match, and the more evidence it would bring together.
         worth = match.score * math.log2(2 + first.sightings) * math.log2(2 + second.sightings)
-        named = encode([(name, round(bits, 2)) for name, bits in match.evidence])
-        found[a, b] = Review(a, b, round(match.score, 4), round(worth, 2), named)
+        found[a, b] = Review(a, b, round(match.score, 4), round(worth, 2), encode(match.worded))
     outdated = None if absorbed is None else absorbed.union(key for group, key in ids.items() if group.fresh)
     old = {(row.a, row.b): row for row in clusters.reviews(ledger, outdated)}
     clusters.drop_reviews(ledger, old.keys() - found.keys())

@@ -6,13 +6,16 @@ from rapidfuzz.distance import OSA
 
 from elephas_dagster.identity.evidence import (
     ISSUED,
-    OWN_IDENTIFIER,
+    SAME_ADDRESS,
     Evidence,
     Match,
     address_likeness,
     id_numbers,
     same_cities,
+    same_identifier,
+    weigh,
 )
+from elephas_dagster.identity.weights import Conflict, Kind
 from elephas_dagster.normalize import names, values
 from elephas_dagster.normalize.traits import Traits, name_key
 
@@ -22,44 +25,57 @@ _GUESSES = {"Place": ("Organization",), "Organization": ("Place",), "Person": ("
 
 
 def compare(a: Traits, b: Traits) -> Match:
+    """Weigh two records of one type."""
     if a.times and b.times and a.times.isdisjoint(b.times):
-        return Match.of([], "different times")
-    common = a.identifiers & b.identifiers
-    issued = any(key.startswith(ISSUED) for key in common)
+        return Match.of([], Conflict.TIMES)
+    issued = any(key.startswith(ISSUED) for key in a.identifiers & b.identifiers)
     if not issued and id_numbers(a, b):
-        return Match.of([], "different id numbers")
+        return Match.of([], Conflict.ID_NUMBERS)
     evidence, clash = _site(a, b)
-    evidence += [("same time", 1)] if a.times and b.times else []
+    if a.times and b.times:
+        evidence.append(weigh(Kind.TIME))
     if not (a.names | a.aliases).isdisjoint(b.names | b.aliases):
-        evidence.insert(0, ("same name", 4))
+        evidence.insert(0, weigh(Kind.TITLE))
     elif any(values.marks(x) == values.marks(y) for x in a.names for y in b.names):
-        if typos := [(x, y) for x in a.names for y in b.names if len(x) >= 6 and OSA.distance(x, y) == 1]:
-            # In a short name, even a slip can make another word: causal, casual.
-            sure = a.type == "Idea" and any(
-                len(x) >= 16 and (len(x) != len(y) or names.slipped(x, y)) for x, y in typos
-            )
-            evidence.insert(0, ("same name but for a typo", 3.5 if sure else 1.5))
-    elif not issued:
-        clash = "different numbers or symbols"
-    for kind in sorted({key.partition(":")[0] for key in common}):
+        evidence = _typo(a, b) + evidence
+    else:
+        clash = Conflict.MARKS
+    return Match.of(evidence + _identifiers(a, b, issued), None if issued else clash)
+
+
+def _typo(a: Traits, b: Traits) -> list[Evidence]:
+    """Weigh names that are one edit apart."""
+    typos = [(x, y) for x in a.names for y in b.names if len(x) >= 6 and OSA.distance(x, y) == 1]
+    # In a short name, even a slip can make another word: causal, casual.
+    if a.type == "Idea" and any(len(x) >= 16 and (len(x) != len(y) or names.slipped(x, y)) for x, y in typos):
+        return [weigh(Kind.SLIPPED_TITLE)]
+    return [weigh(Kind.MISTYPED_TITLE)] if typos else []
+
+
+def _identifiers(a: Traits, b: Traits, issued: bool) -> list[Evidence]:
+    """Weigh each type of identifier once. `issued` says that the two have an id number in common."""
+    common = a.identifiers & b.identifiers
+    if not common:
+        both = set(map(values.type_of, a.identifiers)) & set(map(values.type_of, b.identifiers))
+        return [weigh(Kind.OTHER_LINK, detail=kind) for kind in ("domain", "url") if kind in both]
+    evidence = []
+    for kind, key in {values.type_of(key): key for key in sorted(common)}.items():
         # Many places share a site, many events a meeting link, and many firms a host.
         own = kind in ("url", "handle") and a.type not in ("Place", "Event") and not all(map(values.is_public, common))
         own = own or issued or (kind == "domain" and a.type == "Organization")
-        evidence.append(("same id number" if "_id" in kind else f"same {kind}", OWN_IDENTIFIER if own else 1.5))
-    if not common:
-        kinds = [{key.partition(":")[0] for key in side.identifiers} & {"url", "domain"} for side in (a, b)]
-        evidence += [(f"different {kind}s", -1.5) for kind in sorted(kinds[0] & kinds[1])]
-    return Match.of(evidence, None if issued else clash)
+        evidence.append(same_identifier(key) if own else weigh(Kind.LINK, detail=kind))
+    return evidence
 
 
-def _site(a: Traits, b: Traits) -> tuple[Evidence, str | None]:
+def _site(a: Traits, b: Traits) -> tuple[list[Evidence], Conflict | None]:
+    """Compare where two things are."""
     if a.points and b.points and min(_metres(x, y) for x in a.points for y in b.points) > _reach(a, b):
-        return [], "different coordinates"
+        return [], Conflict.COORDINATES
     if a.cities and b.cities and a.type != "Organization" and not same_cities(a, b):
-        return [], "different cities"
+        return [], Conflict.CITIES
     if a.addresses and b.addresses:
-        same = max([address_likeness(x, y) for x in a.addresses for y in b.addresses]) >= 0.9
-        return ([("same address", 2)], None) if same else ([], "different addresses")
+        same = max([address_likeness(x, y) for x in a.addresses for y in b.addresses]) >= SAME_ADDRESS
+        return ([weigh(Kind.SITE)], None) if same else ([], Conflict.ADDRESSES)
     return [], None
 
 
@@ -80,6 +96,5 @@ def across_types(a: Traits, b: Traits) -> Match:
         if guess.guessed and (guess.type == "Thing" or fits):
             known = [name for name in other.names | other.aliases if other.type != "Person" or names.parts(name).full]
             if not set(map(name_key, guess.spellings)).isdisjoint(map(name_key, known)):
-                # Less than for the same type, which therefore wins when both exist.
-                return Match.of([("same name, and no type of its own", 3.3)])
-    return Match.of([], "different types")
+                return Match.of([weigh(Kind.UNTYPED_TITLE)])
+    return Match.of([], Conflict.TYPES)

@@ -1,6 +1,7 @@
 """People's names: one normal form, and how two of them relate."""
 
 import re
+from enum import Enum
 from functools import cache
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
@@ -49,25 +50,73 @@ class Name(NamedTuple):
         return len(self.words) > 1 and not _is_initial(first) and not _is_initial(last)
 
 
-class Likeness(NamedTuple):
-    """How one name relates to another. `cost` is in bits, off what an equal name would earn."""
+class Relation(Enum):
+    """How one name relates to another."""
 
-    label: str
+    SAME = "same name"
+    PART = "part of the name"
+    OTHER_SCRIPT = "names in different scripts"
+    OTHER_SURNAME = "different surnames"
+    OTHER_GIVEN = "different given names"
+    OTHER_MIDDLE = "different middle names"
+    OTHER_SUFFIX = "different suffixes"
+
+
+class Variation(Enum):
+    """A way in which two spellings of one name may differ."""
+
+    INITIAL = "an initial"
+    NICKNAME = "a nickname"
+    SPELLING = "a spelling"
+    SHORT_FORM = "a short form"
+    TYPO = "a typo"
+    DOUBLE_SURNAME = "a double surname"
+    SUFFIX = "a suffix"
+
+
+class Likeness(NamedTuple):
+    """The outcome of comparing two names. `cost` is in bits, off what an equal name would earn."""
+
+    relation: Relation
     cost: float = 0
-    shared: bool = True  # both parts agree, so the name is evidence
-    conflict: bool = False
+    variations: tuple[Variation, ...] = ()
+    swapped: bool = False
+
+    @property
+    def shared(self) -> bool:
+        """Whether both parts agree, so that the name is evidence."""
+        return self.relation is Relation.SAME
 
     @property
     def fits(self) -> bool:
-        return self.shared or self is PART
+        return self.relation in _FITTING
+
+    @property
+    def conflict(self) -> bool:
+        return self.relation in _CONFLICTING
+
+    def __str__(self) -> str:
+        ways = " and ".join([variation.value for variation in self.variations])
+        return (
+            self.relation.value + (f" but for {ways}" if ways else "") + (", in swapped order" if self.swapped else "")
+        )
 
 
-SAME = Likeness("same name")
-SILENT = Likeness("names in different scripts", 1, shared=False)
-CONFLICT = Likeness("different given names", 2, shared=False, conflict=True)
-NEW_SURNAME = Likeness("different surnames", 2.5, shared=False)
-PART = Likeness("part of the name", -0.3, shared=False)
-_INITIAL, TYPO, _SLIP = 1.2, 1.0, 0.2
+_FITTING = (Relation.SAME, Relation.PART)
+_CONFLICTING = (Relation.OTHER_GIVEN, Relation.OTHER_MIDDLE, Relation.OTHER_SUFFIX)
+SAME = Likeness(Relation.SAME)
+PART = Likeness(Relation.PART, -0.3)
+OTHER_SCRIPT = Likeness(Relation.OTHER_SCRIPT, 1)
+OTHER_SURNAME = Likeness(Relation.OTHER_SURNAME, 2.5)
+OTHER_GIVEN = Likeness(Relation.OTHER_GIVEN, 2)
+# What variations cost. A slip is one that hardly ever makes another person's name.
+_SLIP, _DOUBLE_SURNAME, TYPO, _INITIAL, _TWO_TYPOS, _SURNAME_INITIAL = 0.2, 0.5, 1.0, 1.2, 1.5, 1.8
+# Names in swapped order that cost this much are a coincidence.
+_TOO_FAR_TO_SWAP = 2
+
+
+def _but_for(variation: Variation, cost: float) -> Likeness:
+    return Likeness(Relation.SAME, cost, (variation,))
 
 
 @remembered
@@ -149,26 +198,26 @@ def _mistyped(a: str, b: str) -> float | None:
         return _SLIP
     if edits == 1 and max(len(a), len(b)) >= 5:
         return TYPO
-    return 1.5 * TYPO if edits == 2 and shortest >= 8 else None
+    return _TWO_TYPOS if edits == 2 and shortest >= 8 else None
 
 
 @remembered
-def _given(a: str, b: str) -> tuple[str, float] | None:
+def _given(a: str, b: str) -> Likeness | None:
     if a == b:
-        return ("an initial", _INITIAL) if _is_initial(a) else ("", 0)
+        return _but_for(Variation.INITIAL, _INITIAL) if _is_initial(a) else SAME
     a, b = sorted((a, b), key=len)
     if len(a) == 1:
-        return ("an initial", _INITIAL) if any(name[0] == a for name in (b, *formal(b))) else None
+        return _but_for(Variation.INITIAL, _INITIAL) if any(name[0] == a for name in (b, *formal(b))) else None
     # Paul and Paula, Mario and Maria: the ending makes another person.
     if len(b) > 3 and b[-1] in "aeo" and (a == b[:-1] or (a[:-1] == b[:-1] and a[-1] in "aeo")):
         if b[-1] != "e" or (a not in formal(b) and b not in formal(a)):
             return None
     if a in formal(b) or b in formal(a):
-        return "a nickname", _SLIP
+        return _but_for(Variation.NICKNAME, _SLIP)
     if formal(a) & formal(b) and len(familiar(a)) < 3 and len(familiar(b)) < 3:
-        return "a nickname", TYPO
+        return _but_for(Variation.NICKNAME, TYPO)
     if _sound(a) == _sound(b):
-        return "a spelling", _SLIP
+        return _but_for(Variation.SPELLING, _SLIP)
     if _known(a) and _known(b):
         return None
     cost = _mistyped(a, b)
@@ -176,77 +225,77 @@ def _given(a: str, b: str) -> tuple[str, float] | None:
     if cost and cost >= TYPO and len(b) < 7 and (len(a) == len(b) or a[0] != b[0]):
         return None
     if cost is None and len(a) >= 3 and len(b) - len(a) >= 3 and b.startswith(a):
-        return "a short form", TYPO
-    return None if cost is None else ("a typo", cost)
+        return _but_for(Variation.SHORT_FORM, TYPO)
+    return None if cost is None else _but_for(Variation.TYPO, cost)
 
 
-def _surname(a: tuple[str, ...], b: tuple[str, ...]) -> tuple[str, float] | None:
+def _surname(a: tuple[str, ...], b: tuple[str, ...]) -> Likeness | None:
     """Of the words after the given name."""
     if a[-1] == b[-1] or "".join(a) == "".join(b):
-        return ("an initial", _INITIAL) if _is_initial(a[-1]) else ("", 0)
+        return _but_for(Variation.INITIAL, _INITIAL) if _is_initial(a[-1]) else SAME
     if min(len(a[-1]), len(b[-1])) == 1:
-        return ("an initial", 1.5 * _INITIAL) if a[-1][0] == b[-1][0] else None
+        return _but_for(Variation.INITIAL, _SURNAME_INITIAL) if a[-1][0] == b[-1][0] else None
     if cost := _mistyped(a[-1], b[-1]) or _mistyped("".join(a), "".join(b)):
-        return "a typo", cost
-    return ("a double surname", TYPO / 2) if a[-1] in b or b[-1] in a else None
+        return _but_for(Variation.TYPO, cost)
+    return _but_for(Variation.DOUBLE_SURNAME, _DOUBLE_SURNAME) if a[-1] in b or b[-1] in a else None
 
 
 def _in_order(a: tuple[str, ...], b: tuple[str, ...]) -> Likeness:
     if not (given := _given(a[0], b[0])):
-        return CONFLICT
+        return OTHER_GIVEN
     if not (surname := _surname(a[1:], b[1:])):
-        return NEW_SURNAME
+        return OTHER_SURNAME
     if len(a) == len(b) > 2 and a[-1] == b[-1] and not _given(a[1], b[1]) and sorted(a) != sorted(b):
-        return CONFLICT._replace(label="different middle names")
-    ways = " and ".join(dict.fromkeys(filter(None, (given[0], surname[0]))))
-    return Likeness(f"same name but for {ways}", given[1] + surname[1]) if ways else SAME
+        return OTHER_GIVEN._replace(relation=Relation.OTHER_MIDDLE)
+    variations = tuple(dict.fromkeys(given.variations + surname.variations))
+    return Likeness(Relation.SAME, given.cost + surname.cost, variations) if variations else SAME
 
 
 @remembered
 def likeness(first: str, second: str) -> Likeness:
     a, b = sorted((parts(first), parts(second)), key=lambda name: (len(name.words), name))
     if first in _KIN or second in _KIN:
-        return CONFLICT if first != second and first in _KIN and second in _KIN else PART
+        return OTHER_GIVEN if first != second and first in _KIN and second in _KIN else PART
     if a.suffix and b.suffix and a.suffix != b.suffix and (a.suffix in _SPOUSES) == (b.suffix in _SPOUSES):
-        return CONFLICT._replace(label="different suffixes")
+        return OTHER_GIVEN._replace(relation=Relation.OTHER_SUFFIX)
     found = _unspaced_likeness(a, b) if a.unspaced or b.unspaced else _spaced_likeness(a.words, b.words)
     if found.shared and a.suffix != b.suffix:
-        return Likeness("same name but for a suffix", found.cost + _SLIP)
+        return _but_for(Variation.SUFFIX, found.cost + _SLIP)
     return found
 
 
 def _spaced_likeness(a: tuple[str, ...], b: tuple[str, ...]) -> Likeness:
     if {word < "\u0370" for word in a}.isdisjoint([word < "\u0370" for word in b]):
-        return SILENT
+        return OTHER_SCRIPT
     if len(a) != len(b):
         joined = "".join(a), "".join(b)
         if joined[0] == joined[1]:
             return SAME
         if min(map(len, a + b)) > 1 and len(joined[0]) >= 8 and OSA.distance(*joined) == 1:
-            return Likeness("same name but for a typo", TYPO)
+            return _but_for(Variation.TYPO, TYPO)
     if len(a) == 1:
-        return PART if _given(a[0], b[0]) or a[0] in b or _mistyped(a[0], b[-1]) else CONFLICT
+        return PART if _given(a[0], b[0]) or a[0] in b or _mistyped(a[0], b[-1]) else OTHER_GIVEN
     straight = _in_order(a, b)
     if not straight.shared:
         for turned in (b[1:] + b[:1], b[-1:] + b[:-1]):
-            if (swapped := _in_order(a, turned)).shared and swapped.cost < 2:
-                return Likeness(f"{swapped.label}, in swapped order", swapped.cost + _SLIP)
+            if (swapped := _in_order(a, turned)).shared and swapped.cost < _TOO_FAR_TO_SWAP:
+                return swapped._replace(cost=swapped.cost + _SLIP, swapped=True)
     return straight
 
 
 def _unspaced_likeness(a: Name, b: Name) -> Likeness:
     if a.unspaced != b.unspaced:
         joined, spaced = (a, b) if a.unspaced else (b, a)
-        return CONFLICT if any(word in "".join(joined.words) * 2 for word in spaced.words) else SILENT
+        return OTHER_GIVEN if any(word in "".join(joined.words) * 2 for word in spaced.words) else OTHER_SCRIPT
     if a == b:
         return SAME if a.full else PART
     if len(b.words) == 2 and len(a.words) == 1:
         initial, surname = b.words
         fits = any(turn.startswith(initial) and turn.endswith(surname) for turn in rotations(a.words[0]))
-        return Likeness("same name but for an initial", _INITIAL) if fits else CONFLICT
+        return _but_for(Variation.INITIAL, _INITIAL) if fits else OTHER_GIVEN
     short, long = sorted((a.words[0], b.words[0]), key=len)
     inside = len(b.words) == 1 and not parts(short).full and any(turn in long * 2 for turn in rotations(short))
-    return PART if inside and len(short) < len(long) else CONFLICT
+    return PART if inside and len(short) < len(long) else OTHER_GIVEN
 
 
 @remembered
@@ -279,11 +328,11 @@ def full_ones(names: frozenset[str]) -> frozenset[str]:
 def several_people(names: frozenset[str], by_surname: bool) -> bool:
     """A new surname is no surprise on a personal mailbox, but `by_surname` on a line that an office may share."""
     found = [likeness(a, b) for a, b in combinations(principal(names), 2)] if len(names) > 1 else []
-    return any(it.conflict or (by_surname and it is NEW_SURNAME) for it in found)
+    return any(it.conflict or (by_surname and it is OTHER_SURNAME) for it in found)
 
 
 @remembered
-def conflict(a: frozenset[str], b: frozenset[str]) -> str | None:
+def conflict(a: frozenset[str], b: frozenset[str]) -> Relation | None:
     """Between the names of two groups. One that was joined in spite of a conflict goes by each of its names."""
     found = [likeness(x, y) for x in principal(a) for y in principal(b)]
-    return None if any(it.fits for it in found) else next((it.label for it in found if it.conflict), None)
+    return None if any(it.fits for it in found) else next((it.relation for it in found if it.conflict), None)

@@ -116,6 +116,11 @@ def written_forms(key: str) -> list[str]:
     return [value]
 
 
+def type_of(key: str) -> str:
+    """Return the type of an identifier's key, such as "email"."""
+    return key.partition(":")[0]
+
+
 def is_public(key: str) -> bool:
     """Whether an identifier belongs to an office or a site, and so to nobody in particular."""
     kind, _, value = key.partition(":")
