@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from elephas_dagster.model.confidence import Tally, decode_tally, tally
-from elephas_dagster.model.ontology import TIERS, decode_record
+from elephas_dagster.model.ontology import TIERS, Record, decode_record
 from elephas_dagster.model.rows import Candidate
 from elephas_dagster.store import clusters, signals
 from elephas_dagster.store.context import PREVIEW, Change, Run
@@ -16,6 +16,7 @@ NO_EVIDENCE = encode(Tally())
 
 
 def candidates(run: Run) -> Change:
+    """Tally the evidence of each candidate that has new or withdrawn signals."""
     ledger = run.ledger
     with ledger.transaction():
         after, marked = ledger.get("scored", 0), ledger.take("candidates")
@@ -41,13 +42,20 @@ def candidates(run: Run) -> Change:
             ledger.set("scored", newest)
             ledger.touch()
     run.counters["candidates_created"] += sum(row.id not in old for row in changed)
-    records = signals.records(ledger, [row.id for row in changed[:PREVIEW]])
-    preview = [
-        {"id": row.id, "name": it.name, "type": it.type, "confidence": TIERS[seen.tier], "signals": seen.signals}
-        for row in changed[:PREVIEW]
-        for it, seen in [(decode_record(records[row.id]), decode_tally(row.evidence))]
-    ]
-    return Change(len(changed), preview)
+    shown = changed[:PREVIEW]
+    records = signals.records(ledger, [row.id for row in shown])
+    return Change(len(changed), [_preview(row, decode_record(records[row.id])) for row in shown])
+
+
+def _preview(row: Candidate, record: Record) -> dict[str, object]:
+    seen = decode_tally(row.evidence)
+    return {
+        "id": row.id,
+        "name": record.name,
+        "type": record.type,
+        "confidence": TIERS[seen.tier],
+        "signals": seen.signals,
+    }
 
 
 def candidates_due(reader: Reader) -> Iterator[str]:

@@ -10,6 +10,7 @@ from elephas_dagster.model.rows import Cluster, Member
 
 
 def new_id(kind: str, anchor: str, is_taken: Callable[[str], bool]) -> str:
+    """Make an unused cluster id from the id of its anchor."""
     stem = anchor.partition("_")[2]
     while is_taken(found := f"{TABLES[kind][:3].lower()}_{stem}"):
         stem = digest(stem)
@@ -19,7 +20,7 @@ def new_id(kind: str, anchor: str, is_taken: Callable[[str], bool]) -> str:
 def survivor(
     claims: Sequence[Cluster], kept: Mapping[str, int], published: Mapping[str, str], rejected: Mapping[str, str]
 ) -> Cluster:
-    """The id that lives on, and with it any rejection. `kept` ranks those that a merge named, the latest highest.
+    """Choose the id that lives on, and with it any rejection. `kept` ranks those that a merge named, latest highest.
 
     A rejection holds against what came after it, but does not take down a node that was there before.
     """
@@ -43,7 +44,7 @@ def memberships(
     settled: Mapping[str, str],
     now: str,
 ) -> list[Member]:
-    """Each member's reason is the join that ties it to the anchor's side."""
+    """List a cluster's members, each with the reason of the join that ties it to the anchor's side."""
     if not joins and list(members) == [cluster.anchor]:
         return [Member(cluster.anchor, cluster.id)]
     ties: dict[str, list[tuple[str, Join | None]]] = defaultdict(list)

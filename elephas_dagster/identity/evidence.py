@@ -92,17 +92,19 @@ class Match(NamedTuple):
 
 
 def bits_for(score: float) -> float:
+    """Convert a score between 0 and 1 to bits."""
     return math.log2(score / (1 - score)) if score < 1 else math.inf
 
 
 class Census(NamedTuple):
-    """How common values are in this Chronicle."""
+    """The counts of people, and of the holders of each value, in this Chronicle."""
 
     people: int
     holders: Mapping[str, int]
     shared: Collection[str]  # identifiers that are known to serve several people
 
     def rarity(self, key: str) -> float:
+        """Measure in bits how few people hold a key."""
         return max(0, math.log2((self.people + SMOOTHING) / (self.holders.get(key, 1) + 1)))
 
     def rarest(self, prefix: str, found: Values) -> float:
@@ -110,7 +112,7 @@ class Census(NamedTuple):
 
 
 def id_numbers(a: Traits, b: Traits) -> list[tuple[str, str]]:
-    """Pairs of numbers that the same system issued."""
+    """List the pairs of the two records' numbers that one system issued."""
     first = _issued(a.identifiers)
     return [(x, y) for system, _, x in first for other, _, y in _issued(b.identifiers) if system == other]
 
@@ -121,17 +123,19 @@ def _issued(identifiers: Values) -> list[tuple[str, str, str]]:
 
 
 def same_cities(a: Traits, b: Traits) -> Values:
+    """Find the cities that both records have, unless their states differ."""
     first, second = ([city.partition(",") for city in side.cities] for side in (a, b))
     towns = [(x, y) for x, _, state in first for y, _, other in second if state == other or not (state and other)]
     return NONE.union(*[alike(frozenset([x]), frozenset([y])) for x, y in towns])
 
 
 def alike(a: Values, b: Values) -> Values:
-    """The values that both have, allowing a long one a typo."""
+    """Find the values that both have, allowing a long one a typo."""
     return a & b or frozenset([v for x in a for y in b if len(x) > 7 and OSA.distance(x, y) < 2 for v in (x, y)])
 
 
 def address_likeness(a: str, b: str) -> float:
+    """Score two addresses from 0 to 1. With another number or compass point, they are never the same."""
     if a == b:
         return 1
     near = max(fuzz.ratio(a.replace(" ", ""), b.replace(" ", "")), fuzz.token_sort_ratio(a, b))

@@ -15,6 +15,8 @@ NO_SIDES: frozenset[int] = frozenset()
 
 
 class Join(NamedTuple):
+    """Two records that were joined, why, and by whom."""
+
     a: str
     b: str
     reason: str
@@ -22,6 +24,8 @@ class Join(NamedTuple):
 
 
 class Group:
+    """Records that are held to be one. Once it is absorbed, `into` leads to the survivor."""
+
     __slots__ = "fresh", "into", "joins", "key", "members", "near", "sides", "sightings", "ties", "traits"
 
     def __init__(self, key: str, traits: Traits, *, fresh: bool) -> None:
@@ -40,6 +44,7 @@ class Group:
 
 
 def opposite(a: frozenset[int], b: frozenset[int]) -> bool:
+    """Tell whether two groups are on opposite sides of a decision that parts them."""
     return bool(a and b) and any(side ^ 1 in b for side in a)
 
 
@@ -55,7 +60,7 @@ def pair_up(blocks: Mapping[str, list[Group]], holders: Mapping[str, int]) -> No
 
 
 def _pairs(key: str, block: list[Group], size: int) -> Iterable[tuple[Group, Group]]:
-    """The pairs of a block. A large one is split by what else its records have in common."""
+    """List the pairs of a block. A large one is split by what else its records have in common."""
     if key.startswith(INITIAL):
         initials = [group for group in block if not names.full_ones(group.traits.names)]
         crowded = max(size, len(block)) > LARGEST_BLOCK

@@ -29,7 +29,7 @@ _WHEREABOUTS = {"lives_in": (CITY, values.city), "works_at": (EMPLOYER, values.e
 
 
 class Matching:
-    """The groups of the `fresh` candidates, among the clusters that they could join. None means all of them.
+    """One run of the resolver, for the `fresh` candidates and the clusters that they could join. None means all.
 
     The `context` clusters are loaded too. So are the `regrouped` candidates and their neighbours, but in
     the groups given. The owner's settings and Weave's people take part as records without evidence.
@@ -80,7 +80,7 @@ class Matching:
             self.sightings[key] = evidence.signals
 
     def _load_neighbours(self, context: set[str], outsiders: dict[str, Traits]) -> dict[str, Traits]:
-        """Returns the outsiders that are near enough to matter."""
+        """Load the clusters that share a key with the loaded records, and return the outsiders that do."""
         context.update(clusters.of_candidates(self.ledger, self.traits).values())
         keys = set[str]().union(*map(blocks, set(self.traits.values())))
         # Weave's person may be the bridge to a cluster that has nothing in common with the fresh record.
@@ -88,13 +88,14 @@ class Matching:
         keys.update(*[found for found in bridges.values() if not keys.isdisjoint(found)])
         context |= clusters.holding(self.ledger, keys, LARGEST_BLOCK + 1)
         members = clusters.members(self.ledger, context)
-        self.settled = {it.candidate: it.cluster for it in members if it.candidate not in self.traits}
+        self.settled = {member.candidate: member.cluster for member in members if member.candidate not in self.traits}
         self._load(self.settled)
         self.settled |= self.regrouped
         keys.update(*map(blocks, self.traits.values() if bridges else ()))
         return {key: outsiders[key] for key, found in bridges.items() if not keys.isdisjoint(found)}
 
     def _background(self, whole: bool) -> Background:
+        """Collect the loaded people's relationships and, unless the `whole` ledger is loaded, its counts."""
         people = {key for key, traits in self.traits.items() if traits.type == "Person"}
         links, places = defaultdict(list), defaultdict(list)
         for a, predicate, b in clusters.links(self.ledger, None if whole else people):
@@ -123,7 +124,7 @@ class Matching:
 
 
 def compared(root: Root, config: Config, ledger: Ledger, a: Cluster, b: Cluster) -> tuple[Match, bool]:
-    """The match of two clusters as they stand, and whether a third makes it ambiguous."""
+    """Match two clusters as they stand, and tell whether a third makes the match ambiguous."""
     as_they_stand = {member.candidate: member.cluster for member in clusters.members(ledger, [a.id, b.id])}
     matching = Matching(root, config, ledger, (), (), as_they_stand)
     if matching.inert.keys() & {a.anchor, b.anchor}:

@@ -1,4 +1,4 @@
-"""What a record with no identifiers of its own may mean."""
+"""Decides which person a record with no identifiers of its own means."""
 
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -14,22 +14,26 @@ DOMINANCE = 20
 
 
 class Mentions(NamedTuple):
+    """The rules for attaching a bare mention to a fuller record."""
+
     match: Callable[[Group, Group], Match]
     census: Census
     merge_bits: float
     rejected: Collection[str]
 
     def is_mention(self, group: Group) -> bool:
+        """Tell whether a group is a person with no birth date and no identifier of their own."""
         traits = group.traits
         return traits.type == "Person" and not traits.times and all(k in self.census.shared for k in traits.identifiers)
 
     def richness(self, group: Group) -> tuple[object, ...]:
+        """Make a key that sorts groups from the least detailed to the most."""
         traits = group.traits
         details = sum(map(bool, (traits.identifiers, traits.cities, traits.employers, traits.addresses)))
         return not self.is_mention(group), details, max(map(names.fullness, traits.names), default=()), group.key
 
     def readings(self, mention: Group) -> list[tuple[Group, Match]]:
-        """The richer records that a mention may mean, the best first."""
+        """List the richer records that a mention may mean, the best first."""
         richness = self.richness(mention)
         options = [
             (other, found)
@@ -50,10 +54,12 @@ class Mentions(NamedTuple):
         return scored
 
     def _meant(self, mention: Group, options: list[tuple[Group, Match]]) -> Group | None:
-        """The option that has no real rival: any other fits worse, is probably the same person, or is hardly seen."""
+        """Choose the option with no real rival: any other fits worse, is probably the same person, or is hardly seen."""
         if any(member in self.rejected for member in mention.members):
             return None
-        if not options or any(self.census.holders.get(name_key(it), 0) > LARGEST_BLOCK for it in mention.traits.names):
+        if not options or any(
+            self.census.holders.get(name_key(name), 0) > LARGEST_BLOCK for name in mention.traits.names
+        ):
             return None
         close = [other for other, found in options if found.bits >= options[0][1].bits - MARGIN]
         best = max(close, key=lambda other: other.sightings)

@@ -37,7 +37,7 @@ class Pair:
 
 
 class Verdict(NamedTuple):
-    """What the thresholds make of a pair, and how to draw up the decision that follows, if one does."""
+    """The outcome of scoring a pair, with a plan for the decision that follows, if one does."""
 
     pair: Pair
     result: Result
@@ -56,14 +56,14 @@ class Part(NamedTuple):
 
 
 def reviews(reader: Reader, about: str | None = None, limit: int = 100, offset: int = 0) -> Page[Pair]:
-    """The open pairs, the most useful first."""
+    """List the open pairs, the most useful first."""
     ids = [search.find(reader, about).id] if about else None
     rows = clusters.open_reviews(reader.ledger, ids, limit, offset)
-    nodes = {it.id: it for it in views.node_views(reader, [end for row in rows for end in (row.a, row.b)])}
+    nodes = {node.id: node for node in views.node_views(reader, [end for row in rows for end in (row.a, row.b)])}
     pairs = []
     for row in rows:
         # The better known comes first, as the one to keep.
-        a, b = sorted((nodes[row.a], nodes[row.b]), key=lambda it: (it.id != OWNER, -it.signals))
+        a, b = sorted((nodes[row.a], nodes[row.b]), key=lambda node: (node.id != OWNER, -node.signals))
         pairs.append(Pair(a, b, row.score, [Weight(*weight) for weight in json.loads(row.evidence)]))
     return Page(pairs, clusters.count_open_reviews(reader.ledger, ids))
 
@@ -100,10 +100,10 @@ def merge(reader: Reader, keep: str, other: str, reason: str = "") -> Decision:
     a, b = search.find(reader, keep), search.find(reader, other)
     if a.id == b.id:
         raise ElephasError(f"{keep!r} and {other!r} are already one: {a.id}.")
-    if TABLES[a.type] != TABLES[b.type] and not any(decode_record(it.profile).guessed for it in (a, b)):
+    if TABLES[a.type] != TABLES[b.type] and not any(decode_record(side.profile).guessed for side in (a, b)):
         raise ElephasError(f"{a.name} ({a.type}) and {b.name} ({b.type}) are different kinds of thing.")
     a, b = (b, a) if b.id == OWNER else (a, b)
-    sides = [[member.candidate for member in clusters.members(reader.ledger, [it.id])] for it in (a, b)]
+    sides = [[member.candidate for member in clusters.members(reader.ledger, [side.id])] for side in (a, b)]
     text = f"Merged {b.name} into {a.name}" if a.name != b.name else f"Merged two records of {a.name}"
     return Merge(
         **reader.signature(reason),
@@ -130,19 +130,20 @@ def distinct(reader: Reader, a: str, b: str, reason: str = "") -> Decision:
             raise ElephasError(f"{a!r} and {b!r} are the same record.")
         stays = second.cluster.anchor in second.members and first.rest
         return _split(reader, first if stays or not second.rest else second, reason)
-    ours, theirs = (it.members if it.absorbed else it.members + it.rest for it in (first, second))
+    ours, theirs = (part.members if part.absorbed else part.members + part.rest for part in (first, second))
     text = f"Kept {first.name} and {second.name} apart"
     return Distinct(**reader.signature(reason), target=first.cluster.id, description=text, subjects=ours, others=theirs)
 
 
 def _split(reader: Reader, part: Part, reason: str) -> Decision:
+    """Draw up the decision that takes a part out of its cluster."""
     cluster, members = part.cluster, clusters.members(reader.ledger, [part.cluster.id])
     if len(members) < 2:
         raise ElephasError(f"{cluster.name} is a single record: nothing was merged into it.")
     absorbed = clusters.absorbed_by(reader.ledger, [cluster.id])
     if not part.rest or (absorbed and not part.absorbed and cluster.anchor in part.members):
         joined = [member.candidate for member in members if member.reason]
-        choices = [(it.id, it.profile) for it in absorbed] or signals.records(reader.ledger, joined).items()
+        choices = [(former.id, former.profile) for former in absorbed] or signals.records(reader.ledger, joined).items()
         if len(listed := list(choices)) == 1:
             return _split(reader, _part(reader, listed[0][0]), reason)
         raise search.ambiguous(reader, f"A record merged into {cluster.name}", listed)
@@ -162,7 +163,7 @@ def _split(reader: Reader, part: Part, reason: str) -> Decision:
 
 
 def _part(reader: Reader, text: str) -> Part:
-    """Here a name or id means the record as it was before any merge."""
+    """Find the members that a name or id stood for before any merge."""
     ledger, region = reader.ledger, reader.config.identity.phone_region
     cluster, text = search.find(reader, text), search.bare(text)
     members = sorted(member.candidate for member in clusters.members(ledger, [cluster.id]))
@@ -172,20 +173,20 @@ def _part(reader: Reader, text: str) -> Part:
     named = [key for key in members if fold(records[key].name) == fold(text) or traits[key].identifiers & identifiers]
 
     absorbed = clusters.absorbed_by(ledger, [cluster.id])
-    meant = [it for it in absorbed if text in (it.id, it.anchor)] or [
-        it
-        for it in absorbed
-        if fold(it.name) == fold(text)
-        or (cluster.anchor not in named and identifiers & traits_of(decode_record(it.profile), region).identifiers)
+    meant = [former for former in absorbed if text in (former.id, former.anchor)] or [
+        former
+        for former in absorbed
+        if fold(former.name) == fold(text)
+        or (cluster.anchor not in named and identifiers & traits_of(decode_record(former.profile), region).identifiers)
     ]
     if len(meant) > 1:
-        raise search.ambiguous(reader, text, [(it.id, it.profile) for it in meant])
-    for it in meant:
+        raise search.ambiguous(reader, text, [(former.id, former.profile) for former in meant])
+    for former in meant:
         # Members that came after the merge are in neither list, and go where their own evidence leads.
-        ours, theirs = (set(side) for side in json.loads(it.sides or "[[], []]"))
-        leaving = [key for key in members if key == it.anchor or (key in ours and key != cluster.anchor)]
+        ours, theirs = (set(side) for side in json.loads(former.sides or "[[], []]"))
+        leaving = [key for key in members if key == former.anchor or (key in ours and key != cluster.anchor)]
         staying = {cluster.anchor, *[key for key in members if key in theirs]}.difference(leaving)
-        return Part(cluster, it.name, leaving, sorted(staying), absorbed=True)
+        return Part(cluster, former.name, leaving, sorted(staying), absorbed=True)
     if text in records:
         own, anchored = traits[text].identifiers, traits.get(cluster.anchor, traits[text]).identifiers
         named = [

@@ -53,6 +53,7 @@ def _name_conflict(a: Traits, b: Traits) -> Relation | None:
 
 
 def compare(a: Traits, b: Traits, census: Census) -> Match:
+    """Weigh all the evidence on two people."""
     clash = conflict(a, b)
     if clash and not id_numbers(a, b):
         return _UNKNOWN_NICKNAME if _on_ones_mailbox(a, b) else Match.of([], clash)
@@ -67,7 +68,7 @@ def compare(a: Traits, b: Traits, census: Census) -> Match:
 
 
 def _on_ones_mailbox(a: Traits, b: Traits) -> bool:
-    """Whether two who share a surname have a mailbox that is named after just one of them, and nothing else."""
+    """Tell whether two with one surname have a mailbox that is named after just one of them, and nothing else."""
     if a.identifiers.isdisjoint(b.identifiers) or (a.identifiers - b.identifiers and b.identifiers - a.identifiers):
         return False
     users = [values.username(key) for key in a.identifiers & b.identifiers if key.startswith("email:")]
@@ -155,7 +156,7 @@ def _unequal_identifiers(a: Traits, b: Traits, census: Census) -> list[Evidence]
 
 
 def _serial(a: Traits, b: Traits) -> bool:
-    """Whether two id numbers may have been issued one after the other, as twins' are."""
+    """Tell whether two id numbers may have been issued one after the other, as twins' are."""
     return any(x.isdecimal() and y.isdecimal() and abs(int(x[-18:]) - int(y[-18:])) == 1 for x, y in id_numbers(a, b))
 
 
@@ -220,6 +221,7 @@ def _weigh_employer(kind: Kind, same: Values, census: Census) -> Evidence:
 
 
 def _mailed_from(a: Traits, b: Traits) -> Values:
+    """Find the employers of `a` at whose domain `b` has a mailbox."""
     domains = set(map(values.mail_domain, b.identifiers)) if a.employers else ()
     return frozenset([employer for employer in a.employers if not values.domain_forms(employer).isdisjoint(domains)])
 

@@ -19,7 +19,9 @@ from elephas_dagster.store.context import Run
 from elephas_dagster.store.ledger import encode
 
 
-class Placing:
+class Placement:
+    """The storing of one batch of groups."""
+
     def __init__(self, run: Run, matching: Matching, groups: Sequence[Group]) -> None:
         self.run, self.ledger, self.matching, self.groups = run, run.ledger, matching, groups
         keys = sorted([key for group in groups for key in group.members])
@@ -38,7 +40,7 @@ class Placing:
         self.members: list[Member] = []
 
     def store(self, ids: dict[Group, str]) -> list[Cluster]:
-        """Notes each group's id in `ids`, and returns the rows that changed."""
+        """Store the groups, note the id of each in `ids`, and return the rows that changed."""
         ledger, before = self.ledger, self.before
         for group in self.groups:
             if found := self._place(group):
@@ -47,7 +49,11 @@ class Placing:
         moved = [member for member in self.members if member != before.get(member.candidate)]
         clusters.put(ledger, changed, self.old)
         ledger.put("members", moved)
-        left = [it for it in moved if it.candidate in before and before[it.candidate].cluster != it.cluster]
+        left = [
+            member
+            for member in moved
+            if member.candidate in before and before[member.candidate].cluster != member.cluster
+        ]
         ledger.mark("nodes", {*[row.id for row in changed], *[member.cluster for member in left]})
         ledger.mark("links", [member.candidate for member in left])
         ledger.mark("subjects", {before[member.candidate].cluster for member in left})
@@ -55,6 +61,7 @@ class Placing:
         return changed
 
     def _place(self, group: Group) -> str | None:
+        """Make the rows of a group's cluster and members, and return its id, if it has any candidate."""
         keys, traits, now = group.members, group.traits, self.run.now
         members = sorted([key for key in keys if key in self.scored])
         claims = [claim for key in keys for claim in self.anchored.get(key, ())]
@@ -84,7 +91,9 @@ class Placing:
                 self.rows[claim.id] = self._absorbed(claim, cluster, members)
         joins = group.joins
         if len(members) < len(keys):
-            joins = [it._replace(reason=f"{it.reason}, in Weave") if WEAVE in it.a + it.b else it for it in joins]
+            joins = [
+                join._replace(reason=f"{join.reason}, in Weave") if WEAVE in join.a + join.b else join for join in joins
+            ]
         self.members += cluster_ids.memberships(cluster, members, joins, self.before, self.matching.settled, now)
         return cluster.id
 
@@ -95,7 +104,7 @@ class Placing:
         scored = [self._scored(key) for key in sorted(group.members)]
         name = self.chosen_names.get(lasting.anchor) if lasting else None
         if OWNER_CANDIDATE in group.members:
-            name = self.matching.owner.name or name or (None if any(it.name for it, _ in scored) else "Owner")
+            name = self.matching.owner.name or name or (None if any(record.name for record, _ in scored) else "Owner")
         return profile.summary(scored, group.traits.type, name, self.matching.region)
 
     def _scored(self, key: str) -> Scored:
@@ -106,7 +115,7 @@ class Placing:
         return Record("Person", "", identifiers=((weave.POINTER, key.removeprefix(WEAVE)),)), Tally()
 
     def _anchor(self, members: list[str], name: str, lasting: Cluster | None, claims: int) -> str:
-        """A bare mention may yet turn out to mean someone else, so an id holds on to a fuller record if it can."""
+        """Choose the member that the id stays with: a fuller record if it can, as a bare mention may mean someone else."""
         scored, traits = self.scored, self.matching.traits
         if len(members) < 2:
             return lasting.anchor if lasting else members[0]
@@ -118,6 +127,7 @@ class Placing:
         return lasting.anchor if lasting and traits[best].is_bare else best
 
     def _absorbed(self, claim: Cluster, survivor: Cluster, members: list[str]) -> Cluster:
+        """Mark a cluster as merged into the survivor, noting the members that each had."""
         if claim.merged_into:
             return replace(claim, merged_into=survivor.id)
         homes = {key: self.before[key].cluster for key in members if key in self.before}

@@ -24,7 +24,7 @@ _APART = Match.of([], Conflict.DECISION)
 
 
 class Background(NamedTuple):
-    """What lies beyond the records at hand."""
+    """What the resolver knows beyond the records at hand."""
 
     sightings: Mapping[str, int] = {}
     # The companions, events and places of each record, by a record or cluster id.
@@ -36,6 +36,8 @@ class Background(NamedTuple):
 
 
 class Resolver:
+    """Groups records, given the scores from which a pair is merged or reviewed."""
+
     def __init__(self, merge_at: float, flag_at: float) -> None:
         self.merge_bits, self.flag_bits = evidence.bits_for(merge_at), evidence.bits_for(flag_at)
         self.group_of: dict[str, Group] = {}
@@ -54,7 +56,7 @@ class Resolver:
         background: Background,
         doubted: Sequence[tuple[Sequence[str], Sequence[str]]] = (),
     ) -> list[Group]:
-        """`settled` gives the cluster of records that are only context: they can be joined, but are not split.
+        """Group the records. `settled` gives the cluster of those that may be joined, but not split.
 
         Like those that are `apart`, the `doubted` never merge. Unlike those, they may still come up for review.
         """
@@ -86,6 +88,7 @@ class Resolver:
         settled: Mapping[str, str],
         apart: Sequence[tuple[Sequence[str], Sequence[str]]],
     ) -> None:
+        """Make the first groups, of equal records and of settled clusters."""
         sides: dict[str, frozenset[int]] = defaultdict(frozenset)
         for side, members in enumerate(members for pair in apart for members in pair):
             for member in members:
@@ -115,7 +118,7 @@ class Resolver:
                 self._join(clusters.setdefault(settled[key], group).root(), group, None)
 
     def _shared_identifiers(self) -> set[str]:
-        """Those that public offices use, or that people who cannot be one person have both used."""
+        """Find the identifiers of offices, and those that people who cannot be one have both used."""
         holders: dict[str, list[Traits]] = defaultdict(list)
         for _, traits in self._units:
             if traits.type == "Person":
@@ -124,6 +127,7 @@ class Resolver:
         return {key for key, found in holders.items() if values.is_public(key) or _several_people(key, found)}
 
     def _by_identifier(self, shared: set[str]) -> None:
+        """Join people who have an identifier in common that is not shared."""
         holders: dict[str, list[Group]] = defaultdict(list)
         known = [(unit, traits) for unit, traits in self._units if traits.identifiers and traits.type == "Person"]
         # Records with few identifiers go first, so that one that bridges two people meets both.
@@ -143,7 +147,7 @@ class Resolver:
                     holders[key].append(unit)
 
     def _clear_choices(self, traits: Traits, options: list[Group]) -> list[Group]:
-        """The best first. None at all if the best has an equal that it cannot be joined with."""
+        """Rank the groups that a record could join. Give none if the best has an equal that it conflicts with."""
         if len(options) < 2:
             return options
         common = {option: traits.identifiers & option.traits.identifiers for option in options}
@@ -156,7 +160,7 @@ class Resolver:
         return opposite(a.sides, b.sides) or bool(people.conflict(a.traits, b.traits))
 
     def _take_census(self, shared: set[str]) -> dict[str, list[Group]]:
-        """Returns the blocks."""
+        """Count the holders of each key, and return the groups that have each blocking key."""
         found: dict[str, list[Group]] = defaultdict(list)
         holders: Counter[str] = Counter()
         count = 0
@@ -176,6 +180,7 @@ class Resolver:
         return found
 
     def match(self, a: Group, b: Group) -> Match:
+        """Weigh two groups, with their relationships and the decisions on them."""
         if found := a.near.get(b):
             return found
         if b.key < a.key:
@@ -194,6 +199,7 @@ class Resolver:
         return found
 
     def _behaviour(self, a: Group, b: Group) -> Evidence | None:
+        """Weigh the companions, events and places that two people have in common."""
         a, b = sorted((a, b), key=lambda group: len(group.members))
         first = self._company_of(a)
         if b.key in first and not self.mentions.is_mention(a) and not self.mentions.is_mention(b):
@@ -215,6 +221,7 @@ class Resolver:
         return self._company[group]
 
     def _by_evidence(self) -> None:
+        """Join the pairs that reach the threshold, the best first, until none is left."""
         changed = self.groups()
         while changed:
             strong = {
@@ -236,7 +243,7 @@ class Resolver:
         return self._has_rival(a, b, found) or self._has_rival(b, a, found)
 
     def _has_rival(self, group: Group, partner: Group, found: Match) -> bool:
-        """Whether the group fits about as well with someone who is not its partner."""
+        """Tell whether the group fits about as well with someone who is not its partner."""
         for rival in group.near:
             if rival is not partner and self.match(group, rival).bits >= max(self.merge_bits, found.bits - MARGIN):
                 between = self.match(partner, rival)
@@ -256,14 +263,14 @@ class Resolver:
                         self._join(other, mention, Join(other.key, mention.key, found.reason))
 
     def verdict(self, a: Group, b: Group) -> Match:
-        """The match of two groups, with what either earns as a mention of the other."""
+        """Weigh two groups, with what either earns as a mention of the other."""
         for mention, other in ((a, b), (b, a)):
             if self.mentions.is_mention(mention) and (found := dict(self.mentions.readings(mention)).get(other)):
                 return found
         return self.match(a, b)
 
     def reviews(self, is_real: Callable[[Group], bool]) -> list[tuple[Group, Group, Match]]:
-        """The open pairs that involve a fresh group: the best few of each."""
+        """List the best few open pairs of each fresh group."""
         pairs = {}
         for group in self.groups():
             for other in group.near:
@@ -318,6 +325,7 @@ def _ties(group: Group) -> set[str]:
 
 
 def _several_people(key: str, holders: list[Traits]) -> bool:
+    """Tell whether the names or birth dates of an identifier's holders show more than one person."""
     if len(holders) < 2:
         return False
     spellings = NONE.union(*[traits.names for traits in holders]).difference(*[traits.aliases for traits in holders])

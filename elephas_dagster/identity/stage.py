@@ -8,7 +8,7 @@ from pathlib import Path
 from elephas_dagster.common import clock
 from elephas_dagster.identity.groups import Group
 from elephas_dagster.identity.matching import Matching
-from elephas_dagster.identity.placement import Placing
+from elephas_dagster.identity.placement import Placement
 from elephas_dagster.model.decisions import Flag
 from elephas_dagster.model.rows import Cluster, Review
 from elephas_dagster.normalize.caching import forget_forms
@@ -21,6 +21,7 @@ GROUPS_AT_ONCE = 20_000
 
 
 def identity_clusters(run: Run) -> Change:
+    """Match the candidates that changed, or all of them in a deep pass, and store the clusters."""
     ledger, config = run.ledger, run.config
     with ledger.transaction():
         touched, released = ledger.take("identity"), ledger.take("release")
@@ -39,7 +40,7 @@ def identity_clusters(run: Run) -> Change:
         regrouped = {key: group for key, group in moves if key not in released}
         known = clusters.of_candidates(ledger, touched)
         matching = Matching(run.root, config, ledger, (touched - known.keys()) | released, known.values(), regrouped)
-        return _store(run, matching, {key: it for key, it in matching.settled.items() if key not in touched}, False)
+        return _store(run, matching, {key: home for key, home in matching.settled.items() if key not in touched}, False)
 
 
 def _reconcile(run: Run, touched: frozenset[str] | None) -> Change:
@@ -57,7 +58,7 @@ def _reconcile(run: Run, touched: frozenset[str] | None) -> Change:
 
 
 def _store(run: Run, matching: Matching, standing: Mapping[str, str], whole: bool) -> Change:
-    """A group whose candidates are all `standing` in one cluster stays as it is."""
+    """Store the groups, except those whose candidates are all `standing` in one cluster."""
     ids: dict[Group, str] = {}
     waiting = [Group(key, traits, fresh=False) for key, traits in matching.inert.items()]
     for group in matching.groups:
@@ -68,18 +69,18 @@ def _store(run: Run, matching: Matching, standing: Mapping[str, str], whole: boo
             waiting.append(group)
     count, preview, absorbed = 0, list[Cluster](), set()
     for start in range(0, len(waiting), GROUPS_AT_ONCE):
-        changed = Placing(run, matching, waiting[start : start + GROUPS_AT_ONCE]).store(ids)
+        changed = Placement(run, matching, waiting[start : start + GROUPS_AT_ONCE]).store(ids)
         count += len(changed)
         absorbed.update([row.id for row in changed if row.merged_into])
         preview += changed[: PREVIEW - len(preview)]
     _store_reviews(run, matching, ids, None if whole else absorbed)
     return Change(
-        count, [{"id": it.id, "name": it.name, "type": it.type, "merged_into": it.merged_into} for it in preview]
+        count, [{"id": row.id, "name": row.name, "type": row.type, "merged_into": row.merged_into} for row in preview]
     )
 
 
 def _store_reviews(run: Run, matching: Matching, ids: dict[Group, str], absorbed: set[str] | None) -> None:
-    """They replace those of the fresh and the `absorbed` clusters, or all of them if that is None."""
+    """Replace the reviews of the fresh and the `absorbed` clusters, or all reviews if that is None."""
     ledger, found, resolver = run.ledger, {}, matching.resolver
     for key in matching.regrouped.keys() & resolver.group_of.keys():
         resolver.group(key).fresh = True

@@ -1,4 +1,4 @@
-"""One record that sums up a cluster's members."""
+"""Builds a cluster's profile: its name, aliases, identifiers and latest details."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +17,10 @@ Scored = tuple[Record, Tally]
 
 
 def summary(members: Sequence[Scored], kind: str, name: str | None, region: str) -> Record:
-    """`name` is one that a person chose. Details that change, such as an employer, come from the latest sighting."""
+    """Sum up a cluster's members in one record.
+
+    `name` is one that a person chose. Details that change, such as an employer, come from the latest sighting.
+    """
     if len(members) == 1 and not name:
         return members[0][0]
     name = name or _best_name(members, kind)
@@ -38,12 +41,13 @@ def summary(members: Sequence[Scored], kind: str, name: str | None, region: str)
 
 
 def spellings(profile: Record) -> set[str]:
-    """The keys by which a typed name finds the cluster."""
+    """Make the keys by which a typed name finds the cluster."""
     handles = [value.rpartition(":")[2] for kind, value in profile.identifiers if kind != "url" and ":" in value]
     return {SPELLED + fold(name) for name in (profile.name, *profile.aliases, *handles) if name}
 
 
 def _best_name(members: Sequence[Scored], kind: str) -> str:
+    """Choose the name to show: for a person, the tidiest spelling of the most seen full name."""
     seen: Counter[str] = Counter()
     for record, evidence in members:
         seen[record.name] += evidence.signals

@@ -80,7 +80,7 @@ def _site(a: Traits, b: Traits) -> tuple[list[Evidence], Conflict | None]:
 
 
 def _reach(a: Traits, b: Traits) -> float:
-    """A city's centre is given differently by each source."""
+    """Give the distance within which two points are one place. Each source gives a city's centre differently."""
     return SAME_PLACE_METRES if a.addresses or b.addresses or a.cities or b.cities else 10 * SAME_PLACE_METRES
 
 
@@ -90,6 +90,7 @@ def _metres(a: str, b: str) -> float:
 
 
 def across_types(a: Traits, b: Traits) -> Match:
+    """Weigh two records of different types, which can be one only if a type was guessed."""
     for guess, other in ((a, b), (b, a)):
         # One can work for a person, so a bare employer does not turn someone of that name into a firm.
         fits = other.type in _GUESSES.get(guess.type, ()) and not (guess.type == "Person" and other.guessed)

@@ -17,7 +17,7 @@ class Acquaintance(NamedTuple):
 
 
 def people(root: Root) -> dict[str, Record]:
-    """By Weave's id."""
+    """Read Weave's people, by Weave's id."""
     found = {}
     for row in _read(root, "SELECT * FROM persons"):
         said = {key: str(value).strip() for key, value in row.items() if value is not None}
@@ -30,6 +30,7 @@ def people(root: Root) -> dict[str, Record]:
 
 
 def acquaintances(root: Root, person: str) -> list[Acquaintance]:
+    """List those whom a person knows, according to Weave."""
     sql = """SELECT DISTINCT persons.id, persons.name, context FROM edges
              JOIN persons ON persons.id = iif(CAST(source_id AS TEXT) = ?1, target_id, source_id)
              WHERE rel_type = 'Knows' AND ?1 IN (CAST(source_id AS TEXT), CAST(target_id AS TEXT)) ORDER BY 2"""
@@ -37,7 +38,7 @@ def acquaintances(root: Root, person: str) -> list[Acquaintance]:
 
 
 def _read(root: Root, sql: str, *parameters: str) -> list[dict[str, Any]]:
-    """Nothing if the database is missing or is not as expected: it only ever corroborates."""
+    """Run a query. Give no rows if the database is missing or not as expected, since it only ever corroborates."""
     if not root.weave.is_file():
         return []
     try:

@@ -1,4 +1,4 @@
-"""Normal forms and comparisons recur all through a pass, so they are remembered."""
+"""Caches for normal forms and comparisons, which recur all through a pass."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -9,11 +9,12 @@ _caches: list[Any] = []
 
 
 def remembered(function: F) -> F:
+    """Cache a function until `forget_forms` is called."""
     _caches.append(lru_cache(1 << 18)(function))
     return cast(F, _caches[-1])
 
 
 def forget_forms() -> None:
-    """After a pass over everything, they would keep most of its memory from being given back."""
+    """Empty the caches, which after a pass over everything hold much of its memory."""
     for cache in _caches:
         cache.cache_clear()

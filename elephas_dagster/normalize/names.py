@@ -19,7 +19,7 @@ _DEGREES = frozenset(["phd", "md", "dds", "dvm", "esq", "mba", "cpa", "rn", "jd"
 _SUFFIXES = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr", "ii": "ii", "iii": "iii", "iv": "iv"}
 # These say little of who someone is, and conflict only with each other.
 _KIN = {"mum": "mom", "mother": "mom", "father": "dad"} | {
-    it: it for it in "mom dad wife husband grandma grandpa".split()
+    word: word for word in "mom dad wife husband grandma grandpa".split()
 }
 _SPOUSES = ("mr", "mrs")
 _ASIDE = re.compile(r'\([^)]*\)|"[^"]*"|“[^”]*”')
@@ -34,6 +34,8 @@ def _is_initial(word: str) -> bool:
 
 
 class Name(NamedTuple):
+    """A name in normal form, split into its words and its suffix."""
+
     words: tuple[str, ...]
     suffix: str
 
@@ -93,6 +95,7 @@ class Likeness(NamedTuple):
 
     @property
     def conflict(self) -> bool:
+        """Find a conflict between the names of two groups, unless any one pair of them fits."""
         return self.relation in _CONFLICTING
 
     def __str__(self) -> str:
@@ -121,7 +124,7 @@ def _but_for(variation: Variation, cost: float) -> Likeness:
 
 @remembered
 def normal(raw: str) -> str:
-    """Such as "robert hale,jr". Empty if the text is not a name."""
+    """Put a name in normal form, such as "robert hale,jr". Empty if the text is not a name."""
     text = fold(raw)
     if text in _KIN:
         return _KIN[text]
@@ -167,12 +170,13 @@ def _nicknames() -> "NickNamer":
 
 @remembered
 def formal(given: str) -> frozenset[str]:
-    """The names that this one may be short for."""
+    """List the names that this one may be short for."""
     return frozenset(_nicknames().canonicals_of(given))
 
 
 @remembered
 def familiar(given: str) -> frozenset[str]:
+    """List the nicknames of a given name."""
     return frozenset(_nicknames().nicknames_of(given))
 
 
@@ -181,17 +185,18 @@ def _known(given: str) -> bool:
 
 
 def _sound(given: str) -> str:
-    """The same for Stephen and Steven, Katherine and Catherine, or Sara and Sarah."""
+    """Spell a name by its sound, alike for Stephen and Steven, Katherine and Catherine, or Sara and Sarah."""
     plain = re.sub(r"ph|v", "f", re.sub(r"ch(?=r)|ck|c(?![eihy])", "k", given)).replace("y", "i").replace("z", "s")
     return re.sub(r"(.)\1", r"\1", re.sub(r"(?<=[aeiout])h", "", plain))
 
 
 def slipped(a: str, b: str) -> bool:
-    """Whether two words at one edit differ only by swapped or doubled letters, which makes no other word."""
+    """Tell whether two words at one edit differ only by swapped or doubled letters."""
     return sorted(a) == sorted(b) or re.sub(r"(.)\1", r"\1", a) == re.sub(r"(.)\1", r"\1", b)
 
 
 def _mistyped(a: str, b: str) -> float | None:
+    """Give the cost of taking one word for a typo of the other, or None if it cannot be."""
     shortest = min(len(a), len(b))
     edits = OSA.distance(a, b, score_cutoff=2)
     if edits == 1 and shortest >= 3 and slipped(a, b):
@@ -203,6 +208,7 @@ def _mistyped(a: str, b: str) -> float | None:
 
 @remembered
 def _given(a: str, b: str) -> Likeness | None:
+    """Compare two given names. None if they are different names."""
     if a == b:
         return _but_for(Variation.INITIAL, _INITIAL) if _is_initial(a) else SAME
     a, b = sorted((a, b), key=len)
@@ -230,7 +236,7 @@ def _given(a: str, b: str) -> Likeness | None:
 
 
 def _surname(a: tuple[str, ...], b: tuple[str, ...]) -> Likeness | None:
-    """Of the words after the given name."""
+    """Compare the words after the given names. None if they are different surnames."""
     if a[-1] == b[-1] or "".join(a) == "".join(b):
         return _but_for(Variation.INITIAL, _INITIAL) if _is_initial(a[-1]) else SAME
     if min(len(a[-1]), len(b[-1])) == 1:
@@ -253,6 +259,7 @@ def _in_order(a: tuple[str, ...], b: tuple[str, ...]) -> Likeness:
 
 @remembered
 def likeness(first: str, second: str) -> Likeness:
+    """Compare two names in normal form."""
     a, b = sorted((parts(first), parts(second)), key=lambda name: (len(name.words), name))
     if first in _KIN or second in _KIN:
         return OTHER_GIVEN if first != second and first in _KIN and second in _KIN else PART
@@ -300,14 +307,14 @@ def _unspaced_likeness(a: Name, b: Name) -> Likeness:
 
 @remembered
 def fullness(name: str) -> tuple[bool, bool, bool, int, int]:
-    """Sorts the spellings of one person's name from the least telling to the most."""
+    """Make a key that sorts the spellings of one person's name from the least telling to the most."""
     found = parts(name)
     return found.full, bool(found.suffix), _known(found.words[0]), len(found.words), len(found.words[0])
 
 
 @remembered
 def principal(names: frozenset[str]) -> list[str]:
-    """Without the initials, nicknames and typos that a fuller name among them explains."""
+    """Drop the initials, nicknames and typos that a fuller name among these explains."""
     kept: list[str] = []
     for name in sorted(names, key=lambda name: (fullness(name), name), reverse=True):
         if not any(likeness(name, other).fits for other in kept):
@@ -326,13 +333,16 @@ def full_ones(names: frozenset[str]) -> frozenset[str]:
 
 
 def several_people(names: frozenset[str], by_surname: bool) -> bool:
-    """A new surname is no surprise on a personal mailbox, but `by_surname` on a line that an office may share."""
+    """Tell whether the names on one identifier are those of several people.
+
+    A new surname is no surprise on a personal mailbox. It counts `by_surname`, on a line that an office may share.
+    """
     found = [likeness(a, b) for a, b in combinations(principal(names), 2)] if len(names) > 1 else []
-    return any(it.conflict or (by_surname and it is OTHER_SURNAME) for it in found)
+    return any(pair.conflict or (by_surname and pair is OTHER_SURNAME) for pair in found)
 
 
 @remembered
 def conflict(a: frozenset[str], b: frozenset[str]) -> Relation | None:
-    """Between the names of two groups. One that was joined in spite of a conflict goes by each of its names."""
+    """Find a conflict between the names of two groups, unless any one pair of them fits."""
     found = [likeness(x, y) for x in principal(a) for y in principal(b)]
-    return None if any(it.fits for it in found) else next((it.relation for it in found if it.conflict), None)
+    return None if any(pair.fits for pair in found) else next((pair.relation for pair in found if pair.conflict), None)

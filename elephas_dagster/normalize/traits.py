@@ -16,7 +16,7 @@ _VAGUENESS = {"Organization": 1, "Thing": 2}
 
 
 class Traits(NamedTuple):
-    """All in normal form. Records with equal traits are the same thing."""
+    """What is compared of a record, all in normal form. Records with equal traits are the same thing."""
 
     type: str
     guessed: bool
@@ -39,9 +39,10 @@ class Traits(NamedTuple):
         return self.names | self.aliases if self.aliases else self.names
 
     def joined(self, other: "Traits") -> "Traits":
+        """Combine the traits of two records that are one."""
         kind = self.type
         if self.type != other.type:
-            kind = max(self, other, key=lambda it: (not it.guessed, -_VAGUENESS.get(it.type, 0))).type
+            kind = max(self, other, key=lambda side: (not side.guessed, -_VAGUENESS.get(side.type, 0))).type
             # Names are in the normal form of their type, so those of a wrong guess are dropped.
             stated, guess = (self, other) if kind == self.type else (other, self)
             self, other = stated, guess._replace(names=NONE, aliases=NONE)
@@ -57,6 +58,7 @@ def _normal(form: Callable[[str], str], raw: str) -> Values:
 
 
 def traits_of(record: Record, region: str) -> Traits:
+    """Put a record in normal form. `region` is that of phone numbers without a country code."""
     kind, aliases, identifiers = record.type, NONE, NONE
     if kind == "Person":
         name, time = _normal(names.normal, record.name), record.birth_date and values.birth_date(record.birth_date)
@@ -89,7 +91,7 @@ def name_key(name: str) -> str:
 
 
 def blocks(traits: Traits) -> set[str]:
-    """Two records are compared only if they have one of these keys in common."""
+    """Make the blocking keys. Two records are compared only if they have one in common."""
     found = set(traits.identifiers)
     if traits.type == "Person":
         for name in traits.spellings:
@@ -132,7 +134,7 @@ def _person_blocks(name: str) -> tuple[str, ...]:
 
 
 def counted(traits: Traits) -> set[str]:
-    """Keys whose frequency sets the weight of an agreement, beside the blocks."""
+    """Make the keys, beside the blocks, whose frequency sets the weight of an agreement."""
     if traits.type != "Person":
         return set()
     words = [word for name in traits.names for word in names.parts(name).words if len(word) > 1]

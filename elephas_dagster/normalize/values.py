@@ -47,7 +47,7 @@ _EXTENSION = re.compile(r"(?:ext\.?|x|#)\s*(\d+)$")
 
 @remembered
 def identifier(kind: str, raw: str, region: str) -> str:
-    """A key such as "phone:+14155550134", or "" for a value that identifies nothing."""
+    """Make a key such as "phone:+14155550134", or "" for a value that identifies nothing."""
     value = raw.strip().lower()
     if kind not in IDENTIFIER_TYPES or value in _PLACEHOLDERS:
         return ""
@@ -103,7 +103,7 @@ def _url(value: str) -> str:
 
 
 def written_forms(key: str) -> list[str]:
-    """How an identifier may stand in running text."""
+    """List the ways in which an identifier may stand in running text."""
     kind, _, value = key.partition(":")
     if kind != "phone" or not re.fullmatch(r"\+\d+", value):
         return [value, value.replace("@", "%40")]
@@ -122,7 +122,7 @@ def type_of(key: str) -> str:
 
 
 def is_public(key: str) -> bool:
-    """Whether an identifier belongs to an office or a site, and so to nobody in particular."""
+    """Tell whether an identifier belongs to an office or a site, and so to nobody in particular."""
     kind, _, value = key.partition(":")
     return value.partition("@")[0] in _ROLES if kind == "email" else kind in ("url", "domain") and "/" not in value
 
@@ -136,7 +136,7 @@ def username(key: str) -> str:
 
 @remembered
 def label(name: str, kind: str) -> str:
-    """The name of something that is not a person."""
+    """Put the name of something that is not a person in normal form."""
     text = fold(name).replace("&", " and ").removeprefix("the ")
     if kind == "Organization":
         text = _LEGAL.sub("", text)
@@ -146,13 +146,13 @@ def label(name: str, kind: str) -> str:
 
 
 def marks(text: str) -> list[str]:
-    """The numbers and symbols in a name, which no typo excuses."""
+    """List the numbers and symbols in a name, which no typo excuses."""
     return _NUMBERS_AND_SYMBOLS.findall(text)
 
 
 @remembered
 def domain_forms(employer: str) -> frozenset[str]:
-    """What an employer's mail domain might be called."""
+    """List what an employer's mail domain might be called."""
     words = _WORD.findall(employer)
     return frozenset(("".join(words), "".join(words).replace("and", ""), *words[:1]))
 
@@ -165,7 +165,7 @@ def employer(name: str) -> str:
 
 @remembered
 def mail_domain(key: str) -> str:
-    """The name that the owner of a mailbox's domain registered."""
+    """Extract the name that the owner of a mailbox's domain registered."""
     if not key.startswith("email:"):
         return ""
     labels = key.rpartition("@")[2].replace("-", "").split(".")[:-1]
@@ -175,7 +175,10 @@ def mail_domain(key: str) -> str:
 
 @remembered
 def city(name: str) -> str:
-    """Such as "springfield,il". Only a state's code is kept, since other regions have too many spellings."""
+    """Put a city in normal form, such as "springfield,il".
+
+    Only a state's code is kept, since other regions have too many spellings.
+    """
     town, _, rest = fold(name).partition(",")
     state = re.match(r" ?(?!us|uk)([a-z]{2})\b", rest)
     return "" if town in _PLACEHOLDERS else "".join(_WORD.findall(town)) + (f",{state[1]}" if state else "")
@@ -188,12 +191,12 @@ def address(text: str) -> str:
 
 
 def address_marks(text: str) -> set[str]:
-    """The parts of an address that are short, and yet make it another."""
+    """Find the parts of an address that are short, and yet make it another."""
     return {*marks(text), *_STREET_MARKS.intersection(text.split())}
 
 
 def birth_date(text: str) -> str:
-    """Its digits, from the year down. A mistyped date is kept, since it may still be near the true one."""
+    """Reduce a date to its digits, from the year down. A mistyped one is kept, as it may be near the true one."""
     if either_way := re.fullmatch(r"(\d\d?)\D(\d\d?)\D(\d{4})", text):
         month, day = sorted(either_way.groups()[:2], key=lambda part: int(part) > 12)
         return f"{either_way[3]}{month:0>2}{day:0>2}"
