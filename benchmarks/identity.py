@@ -17,7 +17,10 @@ _SIGHTINGS = """MATCH (s:Signal)-[:Supports]->(c:Candidate)
 
 
 def b_cubed(root: api.Root, truth: Truth) -> tuple[float, float]:
-    """For each sighting: how much of its cluster is the same person, and how much of that person is in its cluster."""
+    """Measure B-cubed precision and recall over the sightings of people.
+
+    For each sighting: how much of its cluster is the same person, and how much of that person is in its cluster.
+    """
     rows = [(truth.person_of(json.loads(row["payload"])), row["cluster"]) for row in api.cypher(root, _SIGHTINGS)]
     rows = [row for row in rows if row[0] is not None]
     both, people, clusters = Counter(rows), Counter(person for person, _ in rows), Counter(key for _, key in rows)

@@ -54,7 +54,7 @@ class Mentions(NamedTuple):
         return scored
 
     def _meant(self, mention: Group, options: list[tuple[Group, Match]]) -> Group | None:
-        """Choose the option with no real rival: any other fits worse, is probably the same person, or is hardly seen."""
+        """Choose the option with no real rival: any other fits worse, is probably the same, or is hardly seen."""
         if any(member in self.rejected for member in mention.members):
             return None
         if not options or any(

@@ -115,7 +115,7 @@ class Placement:
         return Record("Person", "", identifiers=((weave.POINTER, key.removeprefix(WEAVE)),)), Tally()
 
     def _anchor(self, members: list[str], name: str, lasting: Cluster | None, claims: int) -> str:
-        """Choose the member that the id stays with: a fuller record if it can, as a bare mention may mean someone else."""
+        """Choose the member that keeps the id: a full record if possible, as a mention may mean someone else."""
         scored, traits = self.scored, self.matching.traits
         if len(members) < 2:
             return lasting.anchor if lasting else members[0]
