@@ -10,10 +10,16 @@ from benchmarks.generators.ground_truth import Truth
 from benchmarks.generators.history import write_history
 from benchmarks.generators.typos import write_registry
 from elephas_dagster import api
+from elephas_dagster.model.ontology import Json
 
 _SIGHTINGS = """MATCH (s:Signal)-[:Supports]->(c:Candidate)
                 WHERE c.proposed_type = 'Entity' AND NOT s.payload CONTAINS '"target"'
                 RETURN s.payload AS payload, c.cluster_id AS cluster"""
+
+
+def clustered_sightings(root: api.Root) -> list[tuple[Json, str]]:
+    """List the payload and the cluster of each signal that saw a person."""
+    return [(json.loads(row["payload"]), row["cluster"]) for row in api.cypher(root, _SIGHTINGS)]
 
 
 def b_cubed(root: api.Root, truth: Truth) -> tuple[float, float]:
@@ -21,7 +27,7 @@ def b_cubed(root: api.Root, truth: Truth) -> tuple[float, float]:
 
     For each sighting: how much of its cluster is the same person, and how much of that person is in its cluster.
     """
-    rows = [(truth.person_of(json.loads(row["payload"])), row["cluster"]) for row in api.cypher(root, _SIGHTINGS)]
+    rows = [(truth.person_of(payload), cluster) for payload, cluster in clustered_sightings(root)]
     rows = [row for row in rows if row[0] is not None]
     both, people, clusters = Counter(rows), Counter(person for person, _ in rows), Counter(key for _, key in rows)
     precision = sum(both[row] / clusters[row[1]] for row in rows) / len(rows)

@@ -34,6 +34,7 @@ class Evidence(NamedTuple):
         return self.kind.wording.format(self.detail)
 
 
+@remembered
 def weigh(kind: Kind, amount: float = 0, detail: str | int = "") -> Evidence:
     """Make evidence of a kind, worth what the table of weights says."""
     return Evidence(kind, kind.bits(amount), detail)
@@ -72,6 +73,12 @@ class Match(NamedTuple):
         return bool(self.conflict) or any(piece.bits < 0 for piece in self.evidence)
 
     @property
+    def contradicted(self) -> bool:
+        """Whether anything is against the pair, other than that each has identifiers of their own."""
+        against = [piece for piece in self.evidence if piece.bits < 0 and piece.kind is not Kind.OTHER_IDENTIFIER]
+        return bool(self.conflict or against)
+
+    @property
     def shares_name(self) -> bool:
         return self.has(*_SAME_NAME)
 
@@ -102,6 +109,7 @@ class Census(NamedTuple):
     people: int
     holders: Mapping[str, int]
     shared: Collection[str]  # identifiers that are known to serve several people
+    weighed_names: dict[tuple[Values, Values], Evidence]  # a cache, which holds only as long as these counts do
 
     def rarity(self, key: str) -> float:
         """Measure in bits how few people hold a key."""

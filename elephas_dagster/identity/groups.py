@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from elephas_dagster.identity.evidence import Match
 from elephas_dagster.normalize import names
-from elephas_dagster.normalize.traits import BLOCK, INITIAL, NONE, Traits
+from elephas_dagster.normalize.traits import BLOCK, CITY, EMPLOYER, INITIAL, NONE, Traits, whereabouts
 
 AUTO = "auto"
 LARGEST_BLOCK = 40
@@ -41,6 +41,21 @@ class Group:
         while group.into:
             group = group.into
         return group
+
+
+def all_ties(group: Group) -> set[str]:
+    """Collect the keys of a group's cities and employers, from its records and from its relationships."""
+    return whereabouts(group.traits).union(group.ties)
+
+
+def ties_differ(a: Group, b: Group) -> bool:
+    """Tell whether both have cities, or both have employers, and none in common."""
+    ours, theirs = all_ties(a), all_ties(b)
+    for prefix in (CITY, EMPLOYER):
+        first, second = ({key for key in ties if key.startswith(prefix)} for ties in (ours, theirs))
+        if first and second and first.isdisjoint(second):
+            return True
+    return False
 
 
 def opposite(a: frozenset[int], b: frozenset[int]) -> bool:

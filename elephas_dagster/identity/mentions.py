@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from elephas_dagster.identity.evidence import Census, Evidence, Match, weigh
 from elephas_dagster.identity.groups import LARGEST_BLOCK, Group
-from elephas_dagster.identity.weights import MARGIN, PROBABLY_SAME, SHORT_OF_MERGE, Kind
+from elephas_dagster.identity.weights import CLEARANCE, MARGIN, PROBABLY_SAME, Kind
 from elephas_dagster.normalize import names
 from elephas_dagster.normalize.traits import name_key
 
@@ -47,10 +47,10 @@ class Mentions(NamedTuple):
             if other is meant and not found.opposed:
                 known_so = mention.traits.names <= other.traits.names | other.traits.aliases
                 scored.insert(0, (other, found.plus(weigh(Kind.CLEAR_READING, 1 if known_so else 0))))
-            elif (room := min(Kind.POSSIBLE_READING.base, self.merge_bits - found.bits - SHORT_OF_MERGE)) > 0:
+            elif (room := min(Kind.POSSIBLE_READING.base, self.merge_bits - found.bits - CLEARANCE)) > 0:
                 scored.append((other, found.plus(Evidence(Kind.POSSIBLE_READING, room))))
             else:
-                scored.append((other, found._replace(bits=self.merge_bits - SHORT_OF_MERGE)))
+                scored.append((other, found._replace(bits=self.merge_bits - CLEARANCE)))
         return scored
 
     def _meant(self, mention: Group, options: list[tuple[Group, Match]]) -> Group | None:

@@ -1,9 +1,10 @@
 """The evidence for and against two records being one person."""
 
 import math
-import re
 from collections.abc import Collection
+from itertools import product
 from operator import attrgetter
+from string import digits
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
@@ -26,15 +27,20 @@ from elephas_dagster.identity.evidence import (
     same_identifier,
     weigh,
 )
+from elephas_dagster.identity.rarity import is_rare_name, is_rare_username
 from elephas_dagster.identity.weights import Conflict, Kind
 from elephas_dagster.normalize import names, values
+from elephas_dagster.normalize.caching import remembered
 from elephas_dagster.normalize.names import Relation, Variation
-from elephas_dagster.normalize.traits import ADDRESS, BIRTH, CITY, EMPLOYER, WORD, Traits, Values, name_key
+from elephas_dagster.normalize.traits import ADDRESS, BIRTH, CITY, EMPLOYER, WORD, Traits, Values, name_key, usernames
 
 # A shared identifier with more holders than this is as good as public.
 HOUSEHOLD = 8
+# A surname that more people here have than this is common among those whom the owner knows.
+LARGE_FAMILY = 20
 # A word that more people than this have in their names is no typo.
 TYPO_HOLDERS = 2
+_NEW_SURNAME = Match.of([weigh(Kind.OWN_MAILBOX), weigh(Kind.OTHER_SURNAME)])
 _UNKNOWN_NICKNAME = Match.of([weigh(Kind.OWN_MAILBOX), weigh(Kind.OTHER_GIVEN_NAME)])
 _SAME_BIRTH = (Kind.BIRTH_DATE, Kind.MISTYPED_BIRTH_DATE)
 
@@ -49,14 +55,16 @@ def conflict(a: Traits, b: Traits) -> Conflict | Relation | None:
 def _name_conflict(a: Traits, b: Traits) -> Relation | None:
     if a.names == b.names or not a.aliases.isdisjoint(b.names) or not b.aliases.isdisjoint(a.names):
         return None
-    return names.conflict(a.names, b.names)
+    return names.conflict(a.real_names, b.real_names)
 
 
 def compare(a: Traits, b: Traits, census: Census) -> Match:
     """Weigh all the evidence on two people."""
     clash = conflict(a, b)
     if clash and not id_numbers(a, b):
-        return _UNKNOWN_NICKNAME if _on_ones_mailbox(a, b) else Match.of([], clash)
+        return _UNKNOWN_NICKNAME if _may_be_nickname(a, b) else Match.of([], clash)
+    if not clash and a.names != b.names and _may_be_new_surname(a, b, census):
+        return _NEW_SURNAME
     evidence = _name(a, b, census) + _identifiers(a, b, census) + _whereabouts(a, b, census)
     if births := _compare_births(a.times, b.times):
         rarity = min(census.rarest(BIRTH, a.times), census.rarest(BIRTH, b.times))
@@ -67,13 +75,70 @@ def compare(a: Traits, b: Traits, census: Census) -> Match:
     return Match.of(evidence, clash) if clash and not _outweighs_conflict(a, b, match) else match
 
 
-def _on_ones_mailbox(a: Traits, b: Traits) -> bool:
-    """Tell whether two with one surname have a mailbox that is named after just one of them, and nothing else."""
+def share_rare_name(a: Traits, b: Traits, census: Census) -> bool:
+    """Tell whether two people have one full name, give or take a slip, that is rare here and in the world."""
+    loosely = bool(a.logins or b.logins or a.usernames & b.usernames)
+    surnames = _rare_surnames(a.spellings, b.spellings, loosely)
+    return any(census.holders.get(WORD + surname, 0) <= LARGE_FAMILY for surname in surnames)
+
+
+@remembered
+def _rare_surnames(ours: Values, theirs: Values, loosely: bool) -> list[str]:
+    """List the surnames of the rare names that two people have in common, `loosely` with an initial or a typo."""
+    found = []
+    for x, y in product(ours, theirs):
+        likeness = names.likeness(x, y)
+        if Variation.SUFFIX in likeness.variations:
+            continue  # a father and son share even a rare name
+        if likeness.shared and (loosely or likeness.cost < names.TYPO):
+            full = names.full_ones(frozenset([x, y]))
+            if full and all(map(is_rare_name, full)):
+                found.append(names.parts(min(full)).words[-1])
+    return found
+
+
+def is_personal(key: str, known_as: Values) -> bool:
+    """Tell whether an identifier looks like one person's, so that two surnames on it are a change of name.
+
+    A phone may be an office's, and a mailbox that is named after none of its users may be a program's.
+    """
+    kind, _, value = key.partition(":")
+    if kind != "email":
+        return kind != "phone"
+    user, words = values.username(kind, value), [names.parts(name).words for name in known_as]
+    return any(word[:4] in user for name in words for word in name if len(word) > 1) or any(
+        user.startswith(name[0][0] + name[-1][0]) for name in words
+    )
+
+
+def _common_mailboxes(a: Traits, b: Traits) -> list[str]:
+    """List the private mailboxes that both use, unless each also has an identifier that the other lacks."""
     if a.identifiers.isdisjoint(b.identifiers) or (a.identifiers - b.identifiers and b.identifiers - a.identifiers):
+        return []
+    return [key for key in a.identifiers & b.identifiers if key.startswith("email:") and not values.is_public(key)]
+
+
+def _may_be_new_surname(a: Traits, b: Traits, census: Census) -> bool:
+    """Tell whether two differ only in surname, on a mailbox that seems shared only because they both use it."""
+    if not any(key in census.shared and census.holders.get(key, 0) <= 2 for key in _common_mailboxes(a, b)):
         return False
-    users = [values.username(key) for key in a.identifiers & b.identifiers if key.startswith("email:")]
-    pairs = [(names.parts(x).words, names.parts(y).words) for x in a.names for y in b.names]
-    return any(x[-1] == y[-1] and (x[0] in user) != (y[0] in user) for x, y in pairs for user in users)
+    return {names.likeness(x, y).relation for x in a.names for y in b.names} == {Relation.OTHER_SURNAME}
+
+
+def _may_be_nickname(a: Traits, b: Traits) -> bool:
+    """Tell whether two with one surname use a mailbox that is named after just one of them."""
+    for key in _common_mailboxes(a, b):
+        user = values.username(*key.split(":", 1))
+        pairs = [(names.parts(x).words, names.parts(y).words) for x in a.names for y in b.names]
+        if any(x[-1] == y[-1] and _named_after(user, x) != _named_after(user, y) for x, y in pairs):
+            return True
+    return False
+
+
+def _named_after(user: str, words: tuple[str, ...]) -> bool:
+    """Tell whether a user name holds a given name, or its initial beside the surname."""
+    given, surname = words[0], words[-1]
+    return given in user or user.startswith(given[0] + surname) or user.rstrip(digits) == surname + given[0]
 
 
 def _outweighs_conflict(a: Traits, b: Traits, match: Match) -> bool:
@@ -94,11 +159,19 @@ def _name(a: Traits, b: Traits, census: Census) -> list[Evidence]:
     first, second = a.spellings, b.spellings
     if not first or not second:
         return []
-    # "J. Marsh" fits anyone, so it counts only for a record that has no fuller name.
-    full_a, full_b = names.full_ones(first), names.full_ones(second)
-    first, second = (full_a, full_b) if full_a and full_b else (first, second)
-    pairs = [(x, x) for x in full_a & full_b] or [(x, y) for x in first for y in second]
-    return [max([_weigh_names(x, y, census) for x, y in sorted(pairs)], key=attrgetter("bits"))]
+    if not (best := census.weighed_names.get((first, second))):
+        weighed = [_weigh_names(x, y, census) for x, y in _comparable(first, second)]
+        best = census.weighed_names[first, second] = max(weighed, key=attrgetter("bits"))
+    # A user name may be unlike its owner's name.
+    return [best] if best.bits > 0 or (a.real_names and b.real_names) else []
+
+
+def _comparable(ours: Values, theirs: Values) -> list[tuple[str, str]]:
+    """List the pairs of names that are worth weighing. "J. Marsh" fits anyone, so a fuller name goes before it."""
+    full_ours, full_theirs = names.full_ones(ours), names.full_ones(theirs)
+    if full_ours and full_theirs:
+        ours, theirs = full_ours, full_theirs
+    return sorted([(name, name) for name in full_ours & full_theirs] or product(ours, theirs))
 
 
 def _weigh_names(x: str, y: str, census: Census) -> Evidence:
@@ -148,8 +221,13 @@ def _unequal_identifiers(a: Traits, b: Traits, census: Census) -> list[Evidence]
             return [weigh(Kind.MISTYPED_ID_NUMBER, 1 if a.times or a.addresses else 0)]
         return [weigh(Kind.OTHER_ID_NUMBER)]
     own_a, own_b = ([key for key in side.identifiers if key not in census.shared] for side in (a, b))
-    if users := set(map(values.username, own_a)) & set(map(values.username, own_b)) - {""}:
-        return [max([_weigh_username(user, a.names | b.names, census) for user in users], key=attrgetter("bits"))]
+    if users := usernames(a) & usernames(b):
+        # A household's mailbox has been weighed already.
+        users -= {
+            values.username(*key.split(":", 1)) for key in a.identifiers & b.identifiers if not values.is_public(key)
+        }
+    if users:
+        return [max([_weigh_username(user, a, b, census) for user in sorted(users)], key=attrgetter("bits"))]
     if types := set(map(values.type_of, own_a)) & set(map(values.type_of, own_b)):
         return [weigh(Kind.OTHER_IDENTIFIER, detail=min(types))]
     return []
@@ -160,20 +238,27 @@ def _serial(a: Traits, b: Traits) -> bool:
     return any(x.isdecimal() and y.isdecimal() and abs(int(x[-18:]) - int(y[-18:])) == 1 for x, y in id_numbers(a, b))
 
 
-def _weigh_username(user: str, known_as: Values, census: Census) -> Evidence:
+def _weigh_username(user: str, a: Traits, b: Traits, census: Census) -> Evidence:
     """Weigh a username that both have. Namesakes choose alike, so only what the name does not explain counts."""
+    known_as = a.real_names | b.real_names
     words = {word for name in known_as for word in names.parts(name).words}
     words |= {other for word in words for other in names.familiar(word) | names.formal(word)}
-    rest = re.sub(r"[\W_]", "", user)
+    rest = user
     for word in sorted(words, key=lambda word: (-len(word), word)):
         rest = rest.replace(word, "")
+    is_latin = all(map(str.isascii, words))
+    if not all(any(len(names.parts(name).words) > 1 for name in side.real_names) for side in (a, b)):
+        # One of them has no surname to compare, so the username stands in for it.
+        spelled = [name for name in names.full_ones(known_as) if names.parts(name).words[-1] in user]
+        if any(map(is_rare_name, spelled)) if spelled else is_latin and is_rare_username(user):
+            return weigh(Kind.RARE_USERNAME)
     if len(user) < 4 or not known_as:
         return weigh(Kind.USERNAME_FROM_NAME)
     if sum(map(str.isdigit, rest)) >= 2:
         return weigh(Kind.UNUSUAL_USERNAME)
     if len(rest) < 5 and rest != user:
         return weigh(Kind.USERNAME_FROM_NAME)
-    if all(map(str.isascii, words)):
+    if is_latin:
         return weigh(Kind.UNUSUAL_USERNAME)
     # It may spell a name that is written in another script, though namesakes seldom spell theirs alike.
     return weigh(Kind.USERNAME_IN_OTHER_SCRIPT, census.rarity(user))

@@ -12,11 +12,20 @@ from typing import NamedTuple
 
 from elephas_dagster.identity import evidence, people, things
 from elephas_dagster.identity.evidence import Census, Evidence, Match, same_identifier, weigh
-from elephas_dagster.identity.groups import LARGEST_BLOCK, NO_SIDES, Group, Join, opposite, pair_up
+from elephas_dagster.identity.groups import (
+    LARGEST_BLOCK,
+    NO_SIDES,
+    Group,
+    Join,
+    all_ties,
+    opposite,
+    pair_up,
+    ties_differ,
+)
 from elephas_dagster.identity.mentions import Mentions
-from elephas_dagster.identity.weights import MARGIN, PLAUSIBLE, SHORT_OF_MERGE, Conflict, Kind
+from elephas_dagster.identity.weights import CLEARANCE, MARGIN, PLAUSIBLE, Conflict, Kind
 from elephas_dagster.normalize import names, values
-from elephas_dagster.normalize.traits import NONE, Traits, blocks, counted, whereabouts
+from elephas_dagster.normalize.traits import NONE, Traits, blocks, counted
 
 PHONE = "phone:"
 MOST_REVIEWS = 3
@@ -41,7 +50,7 @@ class Resolver:
     def __init__(self, merge_at: float, flag_at: float) -> None:
         self.merge_bits, self.flag_bits = evidence.bits_for(merge_at), evidence.bits_for(flag_at)
         self.group_of: dict[str, Group] = {}
-        self.census = Census(0, {}, set())
+        self.census = Census(0, {}, set(), {})
         self._units: list[tuple[Group, Traits]] = []
         self._background = Background()
         self._sides_apart = 0  # the sides from this number on are only doubted
@@ -176,7 +185,7 @@ class Resolver:
             holders[key] = max(holders[key], known)
         # A value that is not counted is taken to have one holder.
         common = {key: count for key, count in holders.items() if count > 1}
-        self.census = Census(max(count, self._background.people), common, shared)
+        self.census = Census(max(count, self._background.people), common, shared, {})
         return found
 
     def match(self, a: Group, b: Group) -> Match:
@@ -188,15 +197,23 @@ class Resolver:
         parted = [side for side in a.sides if side ^ 1 in b.sides] if a.sides else ()
         found = _APART if parted and min(parted) < self._sides_apart else _compare(a.traits, b.traits, self.census)
         if found.bits > PLAUSIBLE and a.traits.type == b.traits.type == "Person":
-            if (a.ties or b.ties) and (common := _ties(a) & _ties(b)):
+            if (a.ties or b.ties) and (common := all_ties(a) & all_ties(b)):
                 found = people.with_ties(found, common, self.census)
             if acts := self._behaviour(a, b):
                 found = found.plus(acts)
+            if found.bits < self.merge_bits and self._share_rare_name(a, b, found):
+                found = found.plus(weigh(Kind.RARE_NAME, self.merge_bits - found.bits + CLEARANCE))
         if parted and found.bits >= self.merge_bits:
-            found = found.plus(Evidence(Kind.UNDONE_MERGE, self.merge_bits - found.bits - SHORT_OF_MERGE))
+            found = found.plus(Evidence(Kind.UNDONE_MERGE, self.merge_bits - found.bits - CLEARANCE))
         if b in a.near:
             a.near[b] = b.near[a] = found
         return found
+
+    def _share_rare_name(self, a: Group, b: Group, found: Match) -> bool:
+        """Tell whether two people share a rare name, with nothing against them. A bare name is left to `Mentions`."""
+        if not a.traits.identifiers or not b.traits.identifiers or found.contradicted:
+            return False
+        return people.share_rare_name(a.traits, b.traits, self.census) and not ties_differ(a, b)
 
     def _behaviour(self, a: Group, b: Group) -> Evidence | None:
         """Weigh the companions, events and places that two people have in common."""
@@ -240,7 +257,18 @@ class Resolver:
             changed = list({group.root() for group in joined})
 
     def is_ambiguous(self, a: Group, b: Group, found: Match) -> bool:
+        """Tell whether a third record casts doubt on a match."""
+        if found.has(Kind.RARE_NAME) and (self._has_namesake(a) or self._has_namesake(b)):
+            return True
         return self._has_rival(a, b, found) or self._has_rival(b, a, found)
+
+    def _has_namesake(self, group: Group) -> bool:
+        """Tell whether someone else seems to bear the group's name, which shows that it is not so rare."""
+        for other in group.near:
+            found = self.match(group, other)
+            if found.shares_name and found.bits < self.merge_bits and (found.contradicted or ties_differ(group, other)):
+                return True
+        return False
 
     def _has_rival(self, group: Group, partner: Group, found: Match) -> bool:
         """Tell whether the group fits about as well with someone who is not its partner."""
@@ -320,16 +348,18 @@ def _compare(a: Traits, b: Traits, census: Census) -> Match:
     return people.compare(a, b, census) if a.type == "Person" else things.compare(a, b)
 
 
-def _ties(group: Group) -> set[str]:
-    return whereabouts(group.traits).union(group.ties)
-
-
 def _several_people(key: str, holders: list[Traits]) -> bool:
     """Tell whether the names or birth dates of an identifier's holders show more than one person."""
     if len(holders) < 2:
         return False
-    spellings = NONE.union(*[traits.names for traits in holders]).difference(*[traits.aliases for traits in holders])
-    if len(spellings) > LARGEST_BLOCK or names.several_people(spellings, key.startswith(PHONE)):
+    spellings = NONE.union(*[traits.real_names for traits in holders]).difference(
+        *[traits.aliases for traits in holders]
+    )
+    if len(spellings) > LARGEST_BLOCK:
+        return True
+    if names.several_people(spellings, by_surname=True) and (
+        names.several_people(spellings, by_surname=False) or not people.is_personal(key, spellings)
+    ):
         return True
     born = list({traits.times: traits for traits in holders if traits.times}.values())[:LARGEST_BLOCK]
-    return any(people.conflict(a._replace(names=b.names), b) for a, b in combinations(born, 2))
+    return any(people.conflict(a._replace(names=b.names, logins=b.logins), b) for a, b in combinations(born, 2))

@@ -18,6 +18,8 @@ from elephas_dagster.store.ledger import encode
 from elephas_dagster.store.reader import Reader
 
 GROUPS_AT_ONCE = 20_000
+# Raise it when the rules or the blocking keys change, so that existing roots are matched afresh.
+RULES_VERSION = 2
 
 
 def identity_clusters(run: Run) -> Change:
@@ -26,7 +28,7 @@ def identity_clusters(run: Run) -> Change:
     with ledger.transaction():
         touched, released = ledger.take("identity"), ledger.take("release")
         moves = [mark.split() for mark in ledger.take("regroup") or ()]
-        resettle = ledger.changed("identity_settings", encode((config.identity, config.owner)))
+        resettle = ledger.changed("identity_settings", encode((RULES_VERSION, config.identity, config.owner)))
         ledger.set("clustered", ledger.get("scored", 0))
         if run.rederive or resettle or touched is None or released is None:
             return _reconcile(run, None)

@@ -15,11 +15,15 @@ from elephas_dagster.identity.evidence import (
     same_identifier,
     weigh,
 )
+from elephas_dagster.identity.rarity import KNOWN_WORD
 from elephas_dagster.identity.weights import Conflict, Kind
 from elephas_dagster.normalize import names, values
-from elephas_dagster.normalize.traits import Traits, name_key
+from elephas_dagster.normalize.frequencies import reaches
+from elephas_dagster.normalize.traits import Traits, Values, name_key
 
 SAME_PLACE_METRES = 300
+# In a shorter name, a slip is too likely to make another name.
+LONG_NAME = 16
 # The types that a bare mention may turn out to have, by the type that was guessed for it.
 _GUESSES = {"Place": ("Organization",), "Organization": ("Place",), "Person": ("AI", "Organization")}
 
@@ -46,10 +50,18 @@ def compare(a: Traits, b: Traits) -> Match:
 def _typo(a: Traits, b: Traits) -> list[Evidence]:
     """Weigh names that are one edit apart."""
     typos = [(x, y) for x in a.names for y in b.names if len(x) >= 6 and OSA.distance(x, y) == 1]
-    # In a short name, even a slip can make another word: causal, casual.
-    if a.type == "Idea" and any(len(x) >= 16 and (len(x) != len(y) or names.slipped(x, y)) for x, y in typos):
+    is_slip = any(len(x) >= LONG_NAME and (len(x) != len(y) or names.slipped(x, y)) for x, y in typos)
+    if a.type == "Idea" and is_slip and _is_misspelled(a.words - b.words, b.words - a.words):
         return [weigh(Kind.SLIPPED_TITLE)]
     return [weigh(Kind.MISTYPED_TITLE)] if typos else []
+
+
+def _is_misspelled(ours: Values, theirs: Values) -> bool:
+    """Tell whether the words in which two names differ hold a non-word, unlike "baking" and "banking"."""
+    # A letter in front makes an opposite, even of a term that no list has: "aperiodic".
+    if any(x[1:] == y or y[1:] == x for x in ours for y in theirs):
+        return False
+    return not all(reaches(word, KNOWN_WORD) for word in ours | theirs)
 
 
 def _identifiers(a: Traits, b: Traits, issued: bool) -> list[Evidence]:

@@ -20,21 +20,25 @@ class Kind(Enum):
 
     # People's names. A variation, such as a nickname, has a cost of its own in `names.Likeness`.
     NAME = Weight("{}", 1.5, 0.2, 2.9)
+    # It lifts a pair only to just above the threshold, so that it never outranks better evidence.
+    RARE_NAME = Weight("a name that is rare in the world", 0, 1, 2.5)  # the amount is what that takes
     UNSHARED_NAME = Weight("{}")
     LOOKALIKE_NAME = Weight("different names, though alike", -1)
     OTHER_GIVEN_NAME = Weight("different given names", -2)
+    OTHER_SURNAME = Weight("different surnames", -2)
 
     # Identifiers
     OWN_IDENTIFIER = Weight("same {}", 7)
     SHARED_IDENTIFIER = Weight("same shared {}", 1.2, 0.15, 2.2)
     PUBLIC_IDENTIFIER = Weight("same public {}", 0, 0.2, 0.8)
     OTHER_IDENTIFIER = Weight("different {}s", -0.4)
-    OWN_MAILBOX = Weight("one's own mailbox, and the same surname", 3.5)
+    OWN_MAILBOX = Weight("one mailbox, and half of the name", 3.5)
     ID_NUMBER = Weight("same id number", 7)
     SHARED_ID_NUMBER = Weight("same id number", 1, 0.45)
     MISTYPED_ID_NUMBER = Weight("id number but for a typo", 1, 1.5)  # the amount is 1 in a record with details
     OTHER_ID_NUMBER = Weight("different id numbers", -2.5)
     UNUSUAL_USERNAME = Weight("same unusual username", 2.2)
+    RARE_USERNAME = Weight("same rare username", 3.5)
     USERNAME_IN_OTHER_SCRIPT = Weight("same unusual username", 0, 0.2, 2.2)
     USERNAME_FROM_NAME = Weight("same username, made of the name", 0.25)
 
@@ -75,6 +79,8 @@ class Kind(Enum):
     def __init__(self, wording: str, base: float, each: float, most: float) -> None:
         self.wording, self.base, self.each, self.most = wording, base, each, most
 
+    __hash__ = object.__hash__  # quicker than Enum's, which hashes the name in Python
+
     def bits(self, amount: float = 0) -> float:
         return min(self.most, self.base + self.each * amount)
 
@@ -89,8 +95,8 @@ FEW_NAMESAKES, NAMESAKES_DOUBLED = 4, 0.5
 COMMON_EMPLOYER = 0.5
 # Among thousands, many share a birthday. Without an agreement worth this much, its rarity is capped.
 REAL_AGREEMENT, LONE_BIRTH_RARITY = 1, 3
-# A rival this close makes a match ambiguous, and a pair that must not merge is held this far below the threshold.
-MARGIN, SHORT_OF_MERGE = 0.65, 0.1
+# A rival this close makes a match ambiguous, and a pair is held this far from the threshold to stay on one side.
+MARGIN, CLEARANCE = 0.65, 0.1
 # Two records that match this well are not rivals for a mention.
 PROBABLY_SAME = 2.4
 # Relationships are looked at only for pairs that match better than this.

@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 
 from elephas_dagster.common.text import UNSPACED, fold
 from elephas_dagster.normalize.caching import remembered
+from elephas_dagster.normalize.frequencies import reaches
 
 if TYPE_CHECKING:
     from nicknames import NickNamer
@@ -26,6 +27,10 @@ _ASIDE = re.compile(r'\([^)]*\)|"[^"]*"|“[^”]*”')
 _DOTTED_DEGREE = re.compile(r"(?<=\w\w),? (ph\.d|m\.d|j\.d)\.?$")
 _BREAK = re.compile(r"[\s.\-‐–_/·・;:!?*]+")
 _UNSPACED_NAME = re.compile(rf"[{UNSPACED}\s.,·・]+")
+_LOGIN = re.compile(r"[\w-]+", re.ASCII)
+_LATIN_WORD = re.compile(r"[A-Za-z\u00c0-\u024f\u1e00-\u1eff][A-Za-z\u00c0-\u036f\u1e00-\u1eff.,'’-]*")
+# From these Zipf frequencies a word is taken for a name: any listed word if it is capitalised as one.
+_RAREST_NAME, _USUAL_NAME = 1.0, 3.0
 _HONORIFIC = re.compile(r"^(dr|mr|mrs|ms|prof)\.? |(?<=..)\s?(さん|様|先生|女士|씨|님)$")
 
 
@@ -38,18 +43,8 @@ class Name(NamedTuple):
 
     words: tuple[str, ...]
     suffix: str
-
-    @property
-    def unspaced(self) -> bool:
-        return self.words[0] > "\u0e00" and bool(_UNSPACED_NAME.fullmatch("".join(self.words)))
-
-    @property
-    def full(self) -> bool:
-        """Whether it has a given name and a surname, both written out."""
-        first, last = self.words[0], self.words[-1]
-        if self.unspaced:
-            return len(self.words) == 1 and len(first) >= (3 if "\uac00" <= first < "\ud7b0" else 2)
-        return len(self.words) > 1 and not _is_initial(first) and not _is_initial(last)
+    unspaced: bool  # it is in a script that puts no space between words
+    full: bool  # it has a given name and a surname, both written out
 
 
 class Relation(Enum):
@@ -144,6 +139,25 @@ def normal(raw: str) -> str:
     return " ".join(words) + (f",{suffix}" if suffix and words else "")
 
 
+@remembered
+def is_login(raw: str) -> bool:
+    """Tell whether a display name is written as a user name is, such as "ludcila83", "mdboom" or "EarlMilktea"."""
+    if not _LOGIN.fullmatch(raw) or raw.lower() in _KIN:
+        return False
+    words = raw.lower().split("-")
+    if not all(map(str.isalpha, words)):
+        return True
+    least = _RAREST_NAME if raw.istitle() else _USUAL_NAME
+    return not all(reaches(word, least) for word in words)
+
+
+@remembered
+def in_each_script(raw: str) -> frozenset[str]:
+    """Split a name that is given in two scripts, such as "Wei Li (李伟)", into its two normal forms."""
+    latin, other = normal(" ".join(_LATIN_WORD.findall(raw))), normal(re.sub(r"[()]", " ", _LATIN_WORD.sub(" ", raw)))
+    return frozenset([latin, other]) if latin and other and parts(latin).full and parts(other).full else frozenset()
+
+
 def _unspaced(text: str) -> str:
     if initial := re.fullmatch(r"(\w)\. ?(\w+)", text):
         return f"{initial[1]} {initial[2]}"
@@ -157,8 +171,13 @@ def rotations(text: str) -> list[str]:
 
 @remembered
 def parts(name: str) -> Name:
-    words, _, suffix = name.partition(",")
-    return Name(tuple(words.split(" ")), suffix)
+    text, _, suffix = name.partition(",")
+    words = tuple(text.split(" "))
+    first, last = words[0], words[-1]
+    if first > "\u0e00" and _UNSPACED_NAME.fullmatch("".join(words)):
+        shortest = 3 if "\uac00" <= first < "\ud7b0" else 2
+        return Name(words, suffix, unspaced=True, full=len(words) == 1 and len(first) >= shortest)
+    return Name(words, suffix, unspaced=False, full=len(words) > 1 and not _is_initial(first) and not _is_initial(last))
 
 
 @cache
@@ -180,7 +199,8 @@ def familiar(given: str) -> frozenset[str]:
     return frozenset(_nicknames().nicknames_of(given))
 
 
-def _known(given: str) -> bool:
+def is_known(given: str) -> bool:
+    """Tell whether the list of English given names and nicknames has this one."""
     return bool(formal(given) or familiar(given))
 
 
@@ -224,7 +244,7 @@ def _given(a: str, b: str) -> Likeness | None:
         return _but_for(Variation.NICKNAME, TYPO)
     if _sound(a) == _sound(b):
         return _but_for(Variation.SPELLING, _SLIP)
-    if _known(a) and _known(b):
+    if is_known(a) and is_known(b):
         return None
     cost = _mistyped(a, b)
     # Jason and Mason, Kiran and Karan, Amir and Samir: siblings' names are often one letter apart.
@@ -281,6 +301,8 @@ def _spaced_likeness(a: tuple[str, ...], b: tuple[str, ...]) -> Likeness:
         if min(map(len, a + b)) > 1 and len(joined[0]) >= 8 and OSA.distance(*joined) == 1:
             return _but_for(Variation.TYPO, TYPO)
     if len(a) == 1:
+        if len(b[-1]) > 3 and len(b) > 1 and a[0] == b[0][0] + b[-1]:
+            return _but_for(Variation.INITIAL, _INITIAL)
         return PART if _given(a[0], b[0]) or a[0] in b or _mistyped(a[0], b[-1]) else OTHER_GIVEN
     straight = _in_order(a, b)
     if not straight.shared:
@@ -309,7 +331,7 @@ def _unspaced_likeness(a: Name, b: Name) -> Likeness:
 def fullness(name: str) -> tuple[bool, bool, bool, int, int]:
     """Make a key that sorts the spellings of one person's name from the least telling to the most."""
     found = parts(name)
-    return found.full, bool(found.suffix), _known(found.words[0]), len(found.words), len(found.words[0])
+    return found.full, bool(found.suffix), is_known(found.words[0]), len(found.words), len(found.words[0])
 
 
 @remembered
@@ -332,10 +354,11 @@ def full_ones(names: frozenset[str]) -> frozenset[str]:
     return frozenset([name for name in names if parts(name).full])
 
 
+@remembered
 def several_people(names: frozenset[str], by_surname: bool) -> bool:
     """Tell whether the names on one identifier are those of several people.
 
-    A new surname is no surprise on a personal mailbox. It counts `by_surname`, on a line that an office may share.
+    A new surname is no surprise on a personal mailbox. It counts only `by_surname`.
     """
     found = [likeness(a, b) for a, b in combinations(principal(names), 2)] if len(names) > 1 else []
     return any(pair.conflict or (by_surname and pair is OTHER_SURNAME) for pair in found)

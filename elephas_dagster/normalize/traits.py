@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from elephas_dagster.model.ontology import Record
+from elephas_dagster.model.ontology import Identifier, Record
 from elephas_dagster.normalize import names, values
 from elephas_dagster.normalize.caching import remembered
 
@@ -11,6 +11,9 @@ Values = frozenset[str]
 NONE: Values = frozenset()
 # Prefixes of keys. An identifier is its own key.
 NAME, BLOCK, INITIAL, WORD, CITY, EMPLOYER, ADDRESS, BIRTH = "n ", "b ", "i ", "w ", "c ", "e ", "a ", "d "
+USER = "u "
+# Shorter user names are not worth a comparison.
+_SHORTEST_USERNAME = 5
 # Between two guesses at a type, the vaguer yields. A bare employer may well be a café.
 _VAGUENESS = {"Organization": 1, "Thing": 2}
 
@@ -22,7 +25,10 @@ class Traits(NamedTuple):
     guessed: bool
     names: Values
     aliases: Values
+    logins: Values  # those of a person's names that are user names
+    words: Values  # of the name of an idea
     identifiers: Values
+    usernames: Values  # within the identifiers
     cities: Values
     employers: Values
     addresses: Values
@@ -32,11 +38,15 @@ class Traits(NamedTuple):
     @property
     def is_bare(self) -> bool:
         """Whether it is a name and nothing more."""
-        return not any(self[4:])
+        return not any((self.identifiers, self.cities, self.employers, self.addresses, self.times, self.points))
 
     @property
     def spellings(self) -> Values:
         return self.names | self.aliases if self.aliases else self.names
+
+    @property
+    def real_names(self) -> Values:
+        return self.names - self.logins if self.logins else self.names
 
     def joined(self, other: "Traits") -> "Traits":
         """Combine the traits of two records that are one."""
@@ -45,7 +55,7 @@ class Traits(NamedTuple):
             kind = max(self, other, key=lambda side: (not side.guessed, -_VAGUENESS.get(side.type, 0))).type
             # Names are in the normal form of their type, so those of a wrong guess are dropped.
             stated, guess = (self, other) if kind == self.type else (other, self)
-            self, other = stated, guess._replace(names=NONE, aliases=NONE)
+            self, other = stated, guess._replace(names=NONE, aliases=NONE, logins=NONE, words=NONE)
         if self is other:
             return self
         merged = [a if b <= a else a | b for a, b in zip(self[2:], other[2:], strict=True)]
@@ -72,18 +82,35 @@ def traits_of(record: Record, region: str) -> Traits:
         aliases = (aliases | {values.label(record.name, "Place")}) - name
     if record.identifiers:
         identifiers = frozenset(filter(None, [values.identifier(*found, region) for found in record.identifiers]))
+    is_person = kind == "Person"
+    users = _usernames(record.identifiers) if is_person and identifiers else NONE
+    if is_person and not record.name.isascii():
+        aliases = aliases | (names.in_each_script(record.name) - name) or NONE
     return Traits(
-        kind,
-        record.guessed,
-        name,
-        aliases,
-        identifiers,
-        _normal(values.city, record.city) if record.city else NONE,
-        _normal(values.employer, record.org) if record.org else NONE,
-        _normal(values.address, record.address) if record.address else NONE,
-        frozenset([time]) if time else NONE,
-        frozenset(["{},{}".format(*record.coordinates)]) if record.coordinates else NONE,
+        type=kind,
+        guessed=record.guessed,
+        names=name,
+        aliases=aliases,
+        logins=name if users and names.is_login(record.name) else NONE,
+        words=values.idea_words(record.name) if kind == "Idea" else NONE,
+        identifiers=identifiers,
+        usernames=users,
+        cities=_normal(values.city, record.city) if record.city else NONE,
+        employers=_normal(values.employer, record.org) if record.org else NONE,
+        addresses=_normal(values.address, record.address) if record.address else NONE,
+        times=frozenset([time]) if time else NONE,
+        points=frozenset(["{},{}".format(*record.coordinates)]) if record.coordinates else NONE,
     )
+
+
+@remembered
+def _usernames(identifiers: tuple[Identifier, ...]) -> Values:
+    return frozenset(filter(None, [values.username(*found) for found in identifiers])) or NONE
+
+
+def usernames(traits: Traits) -> Values:
+    """List the user names that a person goes by, in identifiers or in place of a name."""
+    return traits.usernames.union(map(values.squashed, traits.logins)) if traits.logins else traits.usernames
 
 
 def name_key(name: str) -> str:
@@ -96,6 +123,12 @@ def blocks(traits: Traits) -> set[str]:
     if traits.type == "Person":
         for name in traits.spellings:
             found.update(_person_blocks(name))
+        for user in usernames(traits):
+            # One that spells the whole name brings together only those whom the name does.
+            if len(user) >= _SHORTEST_USERNAME and (traits.logins or NAME + user not in found):
+                found.add(USER + user)
+        # A user name may be an initial and a surname.
+        found.update([f"{INITIAL}{login[1:]} {login[0]}" for login in traits.logins])
         found.update([BIRTH + time for time in traits.times])
         found.update([ADDRESS + address for address in traits.addresses])
         for address in traits.addresses:

@@ -14,8 +14,14 @@ _PLACEHOLDERS = frozenset(("", "-", "?", "0", "n/a", "na", "none", "null", "unkn
 _ROLES = frozenset(
     """info contact support sales hello admin office team help billing noreply no-reply donotreply do-not-reply
     notifications mail service hr jobs careers press reception booking bookings orders enquiries inquiries family
-    accounts marketing webmaster postmaster frontdesk""".split()
+    accounts marketing webmaster postmaster frontdesk root user nobody devnull""".split()
 )
+_AUTOMATED = re.compile(
+    r"not?[-_.]?(reply|respond)|(^|[-_.])(notif(y|ications?)|alerts?|bounces?|mailer|daemon|newsletters?"
+    r"|invit(es?|ations?)|updates|reminders?|receipts?|automated|(ro)?bot)($|[-_.\d])"
+)
+# Made up by a program on someone's computer, where many have the same user name.
+_LOCAL_HOST = re.compile(r"[^.]*|.*\.(local|localdomain|lan|internal|\(none\))")
 _LEGAL = re.compile(r"([ ,]+(inc|incorporated|llc|llp|ltd|limited|plc|corp|corporation|co|gmbh|ag|sa|bv|pty)\.?)+$")
 # Spaces and soft marks do not count, unless they are part of a number or start a word such as ".net".
 _SOFT = re.compile(r"(?<=\D)[\s,'\"_]+|[\s,'\"_]+(?=\D|$)|(?<=[^\W\d])[-.:]+|(?<=\d)[-.:]+(?=\D|$)|(?<= )-(?= )|[!?]$")
@@ -121,17 +127,41 @@ def type_of(key: str) -> str:
     return key.partition(":")[0]
 
 
+@remembered
 def is_public(key: str) -> bool:
-    """Tell whether an identifier belongs to an office or a site, and so to nobody in particular."""
-    kind, _, value = key.partition(":")
-    return value.partition("@")[0] in _ROLES if kind == "email" else kind in ("url", "domain") and "/" not in value
-
-
-def username(key: str) -> str:
+    """Tell whether an identifier belongs to an office, a site or an automated sender, and so to nobody."""
     kind, _, value = key.partition(":")
     if kind == "email":
-        return value.partition("@")[0]
-    return re.split("[:/]", value)[-1].removeprefix("@") if kind in ("handle", "url") else ""
+        user, _, host = value.rpartition("@")
+        return _is_impersonal(user) or bool(_LOCAL_HOST.fullmatch(host))
+    return kind in ("url", "domain") and "/" not in value
+
+
+def _is_impersonal(user: str) -> bool:
+    return user in _ROLES or bool(_AUTOMATED.search(user))
+
+
+@remembered
+def username(kind: str, raw: str) -> str:
+    """Extract the letters and digits of the user name in an identifier as written. Empty if it has none."""
+    value = raw.strip().lower()
+    if kind == "email":
+        # A code host's stand-in address puts a number first, as in "4217+ada@".
+        user = re.sub(r"^(mailto:|<)?(\d+\+)?", "", value).partition("@")[0].partition("+")[0]
+        return "" if _is_impersonal(user) else squashed(user)
+    if kind == "url":
+        value = _url(raw.strip()).lower().partition("/")[2]
+    return squashed(re.split("[:/]", value)[-1]) if kind in ("handle", "url") else ""
+
+
+def squashed(text: str) -> str:
+    return re.sub(r"[\W_]", "", text)
+
+
+@remembered
+def idea_words(name: str) -> frozenset[str]:
+    """Split the name of an idea into its words, in the singular."""
+    return frozenset(_WORD.findall(_PLURAL.sub("", fold(name))))
 
 
 @remembered

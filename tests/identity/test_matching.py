@@ -87,7 +87,7 @@ def test_a_public_or_empty_identifier_does_not_bridge_a_changed_surname(identifi
 
 
 @pytest.mark.parametrize("users", [("maria", "mlopez77"), ("maria.lopez", "maria.lopez")])
-def test_records_with_their_own_identifiers_never_merge_on_name_alone(users):
+def test_records_with_their_own_identifiers_never_merge_on_a_common_name_alone(users):
     a, b = (person("Maria Lopez", email=f"{user}@{n}.example") for n, user in enumerate(users))
     assert resolved(a, b) == ([[0], [1]], 1)
     assert resolved(a, b, people=1_000_000) == ([[0], [1]], 1)
@@ -95,10 +95,10 @@ def test_records_with_their_own_identifiers_never_merge_on_name_alone(users):
 
 
 def test_name_city_and_employer_are_enough_and_a_common_employer_counts_for_less():
-    a = person("Ingrid Solvang", email="ingrid@mail.example", location="Tacoma", org="Fjord Labs")
-    b = person("Solvang, Ingrid", email="is@post.example", location="Tacoma, WA", org="Fjord Labs Inc.")
+    a = person("Maria Lopez", email="maria@mail.example", location="Tacoma", org="Fjord Labs")
+    b = person("Lopez, Maria", email="ml@post.example", location="Tacoma, WA", org="Fjord Labs Inc.")
     assert resolved(a, b)[0] == [[0, 1]]
-    everyone = {"e fjord labs": 5000, "c tacoma": 5000, "w ingrid": 500, "w solvang": 500}
+    everyone = {"e fjord labs": 5000, "c tacoma": 5000, "w maria": 500, "w lopez": 500}
     assert resolved(a, b, people=5000, holders=everyone)[0] == [[0], [1]]
 
 
@@ -109,8 +109,88 @@ def test_on_a_personal_mailbox_a_new_surname_merges_and_an_unknown_nickname_is_r
 
 
 def test_a_city_and_employer_count_when_relationships_give_them():
-    a, b = (person("Ingrid Solvang", email=f"{user}@mail.example") for user in ("is", "ingrid"))
+    a, b = (person("Maria Lopez", email=f"{user}@mail.example") for user in ("ml", "maria"))
     assert resolved(a, b, ties=dict.fromkeys("01", ("c tacoma", "e fjord labs")))[0] == [[0, 1]]
+
+
+def two_mailboxes(name, other=None, **more):
+    return person(name, email="home@one.example", **more), person(other or name, email="work@two.example")
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Matthias Ebersbacher", "Ebersbacher, Matthias"),
+        ("Robert Thackwray", "Bob Thackwray"),
+        ("Robert Thackwray", "RobertThackwray"),
+        ("Robert Thackwray", "Роберт Тэкрей (Robert Thackwray)"),
+        ("Сергей Завирухин", "Сергей Завирухин"),
+    ],
+)
+def test_a_rare_name_joins_two_mailboxes(a, b):
+    assert resolved(*two_mailboxes(a, b))[0] == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    "name",
+    """Emily Clark; Jason Edwards; Lucía Navarro; Stefan Hoffmann; Francesco Esposito; Xiaoming Zhao; Qiu Jiahui;
+    Tran Thi Huong; Amit Kumar; Shubham Rathod; Abdullah Alshammari; Layla Mansour; Takumi Fujita; Chinedu Okafor;
+    Hyunwoo Jeong; Olga Smirnova; Иван Иванов; 王伟; राहुल शर्मा""".split(";"),
+)
+def test_a_common_name_with_two_mailboxes_is_a_review_in_any_language(name):
+    assert resolved(*two_mailboxes(name.strip())) == ([[0], [1]], 1)
+
+
+def test_a_rare_name_is_not_enough_when_something_is_against_it():
+    name, apart = "Robert Thackwray", [[0], [1]]
+    a, b = two_mailboxes(name)
+    assert resolved(a | {"location": "Leeds"}, b | {"location": "Perth"})[0] == apart
+    assert resolved(a, b, ties={"0": ["e kiln"], "1": ["e mill"]})[0] == apart
+    assert resolved(a, b, holders={"w thackwray": 40})[0] == apart
+    assert resolved(*two_mailboxes(name, f"{name} Jr."))[0] == apart
+    assert resolved(*two_mailboxes(name, "R. Thackwray"))[0] == apart
+    namesake = person(name, email="third@three.example", location="Perth")
+    assert len(resolved(a | {"location": "Leeds"}, b, namesake)[0]) == 3
+
+
+def test_a_username_that_spells_a_rare_name_does_not_outweigh_differences():
+    a = person("Robert Thackwray", email="robert.thackwray@one.example", location="Leeds", org="Kiln")
+    b = person("R. Thackwray", email="robert.thackwray@two.example")
+    assert resolved(a, b)[0] == [[0, 1]]
+    assert resolved(a, b | {"location": "Perth", "org": "Mill"})[0] == [[0], [1]]
+
+
+@pytest.mark.parametrize(("shown", "same"), [("tinwhistle9", True), ("MossyKettle", True), ("nora", False)])
+def test_a_user_name_on_a_personal_mailbox_is_its_owner_but_another_given_name_is_not(shown, same):
+    box = {"email": "pike@mail.example"}
+    assert (len(resolved(person("Felix Pike", **box), person(shown, **box))[0]) == 1) == same
+
+
+@pytest.mark.parametrize(
+    ("user", "same"), [("mossykettle", True), ("mlopez77", False), ("marialopez", False), ("sunshine", False)]
+)
+def test_only_a_rare_username_joins_records_at_several_hosts(user, same):
+    at_host = person(user, email=f"4217+{user}@users.noreply.code.example")
+    for name in ("Maria Lopez", user):
+        assert (len(resolved(person(name, email=f"{user}@mail.example"), at_host)[0]) == 1) == same
+
+
+@pytest.mark.parametrize(
+    ("address", "reviews"),
+    [
+        ("drive-noreply@docs.example", 0),
+        ("calendar.notification@x.example", 0),
+        ("uma@localhost", 0),
+        ("tracker@x.example", 1),
+    ],
+)
+def test_an_address_that_may_be_a_programs_does_not_join_two_surnames(address, reviews):
+    assert resolved(person("Uma Rao", email=address), person("Uma Brandt", email=address)) == ([[0], [1]], reviews)
+
+
+def test_an_unknown_nickname_is_reviewed_on_a_mailbox_of_an_initial_and_the_surname():
+    box = {"email": "jortega4@mail.example"}
+    assert resolved(person("José Ortega", **box), person("Pepe Ortega", **box)) == ([[0], [1]], 1)
 
 
 def test_a_chain_never_joins_two_that_conflict():
@@ -151,6 +231,9 @@ def test_several_agreements_outweigh_a_mistake_but_twins_and_a_son_stay_apart():
         (thing("Go", "Idea"), thing("Google Docs", "Idea"), False),
         (thing("Microeconomics", "Idea"), thing("Macroeconomics", "Idea"), False),
         (thing("Causal inference", "Idea"), thing("Casual inference", "Idea"), False),
+        (thing("Symmetric encryption", "Idea"), thing("Asymmetric encryption", "Idea"), False),
+        (thing("Commercial baking", "Idea"), thing("Commercial banking", "Idea"), False),
+        (thing("Commercial banking", "Idea"), thing("Commercial bankng", "Idea"), True),
         (thing("Diner", "Place", city="Springfield, IL"), thing("Diner", "Place", city="Springfield, MA"), False),
         (
             thing("Cafe", "Place", address="1200 N Washington Ave"),
