@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from elephas_dagster.identity.evidence import Match
 from elephas_dagster.normalize import names
-from elephas_dagster.normalize.traits import BLOCK, INITIAL, NONE, Traits
+from elephas_dagster.normalize.traits import BLOCK, CITY, EMPLOYER, INITIAL, NONE, Traits, whereabouts
 
 AUTO = "auto"
 LARGEST_BLOCK = 40
@@ -15,6 +15,8 @@ NO_SIDES: frozenset[int] = frozenset()
 
 
 class Join(NamedTuple):
+    """Two records that were joined, why, and by whom."""
+
     a: str
     b: str
     reason: str
@@ -22,6 +24,8 @@ class Join(NamedTuple):
 
 
 class Group:
+    """Records that are held to be one. Once it is absorbed, `into` leads to the survivor."""
+
     __slots__ = "fresh", "into", "joins", "key", "members", "near", "sides", "sightings", "ties", "traits"
 
     def __init__(self, key: str, traits: Traits, *, fresh: bool) -> None:
@@ -39,7 +43,23 @@ class Group:
         return group
 
 
+def all_ties(group: Group) -> set[str]:
+    """Collect the keys of a group's cities and employers, from its records and from its relationships."""
+    return whereabouts(group.traits).union(group.ties)
+
+
+def ties_differ(a: Group, b: Group) -> bool:
+    """Tell whether both have cities, or both have employers, and none in common."""
+    ours, theirs = all_ties(a), all_ties(b)
+    for prefix in (CITY, EMPLOYER):
+        first, second = ({key for key in ties if key.startswith(prefix)} for ties in (ours, theirs))
+        if first and second and first.isdisjoint(second):
+            return True
+    return False
+
+
 def opposite(a: frozenset[int], b: frozenset[int]) -> bool:
+    """Tell whether two groups are on opposite sides of a decision that parts them."""
     return bool(a and b) and any(side ^ 1 in b for side in a)
 
 
@@ -55,7 +75,7 @@ def pair_up(blocks: Mapping[str, list[Group]], holders: Mapping[str, int]) -> No
 
 
 def _pairs(key: str, block: list[Group], size: int) -> Iterable[tuple[Group, Group]]:
-    """The pairs of a block. A large one is split by what else its records have in common."""
+    """List the pairs of a block. A large one is split by what else its records have in common."""
     if key.startswith(INITIAL):
         initials = [group for group in block if not names.full_ones(group.traits.names)]
         crowded = max(size, len(block)) > LARGEST_BLOCK

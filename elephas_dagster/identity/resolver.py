@@ -11,19 +11,29 @@ from sys import intern
 from typing import NamedTuple
 
 from elephas_dagster.identity import evidence, people, things
-from elephas_dagster.identity.evidence import OWN_IDENTIFIER, Census, Match
-from elephas_dagster.identity.groups import LARGEST_BLOCK, NO_SIDES, Group, Join, opposite, pair_up
-from elephas_dagster.identity.mentions import MARGIN, Mentions
+from elephas_dagster.identity.evidence import Census, Evidence, Match, same_identifier, weigh
+from elephas_dagster.identity.groups import (
+    LARGEST_BLOCK,
+    NO_SIDES,
+    Group,
+    Join,
+    all_ties,
+    opposite,
+    pair_up,
+    ties_differ,
+)
+from elephas_dagster.identity.mentions import Mentions
+from elephas_dagster.identity.weights import CLEARANCE, MARGIN, PLAUSIBLE, Conflict, Kind
 from elephas_dagster.normalize import names, values
-from elephas_dagster.normalize.traits import NONE, Traits, blocks, counted, whereabouts
+from elephas_dagster.normalize.traits import NONE, Traits, blocks, counted
 
 PHONE = "phone:"
 MOST_REVIEWS = 3
-_APART = Match.of([], "kept apart by a decision")
+_APART = Match.of([], Conflict.DECISION)
 
 
 class Background(NamedTuple):
-    """What lies beyond the records at hand."""
+    """What the resolver knows beyond the records at hand."""
 
     sightings: Mapping[str, int] = {}
     # The companions, events and places of each record, by a record or cluster id.
@@ -35,10 +45,12 @@ class Background(NamedTuple):
 
 
 class Resolver:
+    """Groups records, given the scores from which a pair is merged or reviewed."""
+
     def __init__(self, merge_at: float, flag_at: float) -> None:
         self.merge_bits, self.flag_bits = evidence.bits_for(merge_at), evidence.bits_for(flag_at)
         self.group_of: dict[str, Group] = {}
-        self.census = Census(0, {}, set())
+        self.census = Census(0, {}, set(), {})
         self._units: list[tuple[Group, Traits]] = []
         self._background = Background()
         self._sides_apart = 0  # the sides from this number on are only doubted
@@ -53,7 +65,7 @@ class Resolver:
         background: Background,
         doubted: Sequence[tuple[Sequence[str], Sequence[str]]] = (),
     ) -> list[Group]:
-        """`settled` gives the cluster of records that are only context: they can be joined, but are not split.
+        """Group the records. `settled` gives the cluster of those that may be joined, but not split.
 
         Like those that are `apart`, the `doubted` never merge. Unlike those, they may still come up for review.
         """
@@ -63,7 +75,7 @@ class Resolver:
         for join in together:
             if join.a in records and join.b in records:
                 self._join(self.group(join.a), self.group(join.b), join)
-        if self.merge_bits <= OWN_IDENTIFIER:
+        if self.merge_bits <= Kind.OWN_IDENTIFIER.base:
             self._by_identifier(shared)
         found = self._take_census(shared)
         pair_up(found, self.census.holders)
@@ -85,6 +97,7 @@ class Resolver:
         settled: Mapping[str, str],
         apart: Sequence[tuple[Sequence[str], Sequence[str]]],
     ) -> None:
+        """Make the first groups, of equal records and of settled clusters."""
         sides: dict[str, frozenset[int]] = defaultdict(frozenset)
         for side, members in enumerate(members for pair in apart for members in pair):
             for member in members:
@@ -114,7 +127,7 @@ class Resolver:
                 self._join(clusters.setdefault(settled[key], group).root(), group, None)
 
     def _shared_identifiers(self) -> set[str]:
-        """Those that public offices use, or that people who cannot be one person have both used."""
+        """Find the identifiers of offices, and those that people who cannot be one have both used."""
         holders: dict[str, list[Traits]] = defaultdict(list)
         for _, traits in self._units:
             if traits.type == "Person":
@@ -123,6 +136,7 @@ class Resolver:
         return {key for key, found in holders.items() if values.is_public(key) or _several_people(key, found)}
 
     def _by_identifier(self, shared: set[str]) -> None:
+        """Join people who have an identifier in common that is not shared."""
         holders: dict[str, list[Group]] = defaultdict(list)
         known = [(unit, traits) for unit, traits in self._units if traits.identifiers and traits.type == "Person"]
         # Records with few identifiers go first, so that one that bridges two people meets both.
@@ -135,15 +149,14 @@ class Resolver:
             for option in self._clear_choices(traits, list(options)):
                 group, (other, key) = unit.root(), options[option]
                 if (group.fresh or option.fresh) and not self._clash(group, option):
-                    kind = key.partition(":")[0]
-                    reason = "same id number" if kind.endswith("_id") else intern(f"same {kind}")
+                    reason = intern(same_identifier(key).wording)
                     self._join(option, group, Join(other.key, unit.key, reason))
             for key in own:
                 if all(other.root() is not unit.root() for other in holders[key]):
                     holders[key].append(unit)
 
     def _clear_choices(self, traits: Traits, options: list[Group]) -> list[Group]:
-        """The best first. None at all if the best has an equal that it cannot be joined with."""
+        """Rank the groups that a record could join. Give none if the best has an equal that it conflicts with."""
         if len(options) < 2:
             return options
         common = {option: traits.identifiers & option.traits.identifiers for option in options}
@@ -156,7 +169,7 @@ class Resolver:
         return opposite(a.sides, b.sides) or bool(people.conflict(a.traits, b.traits))
 
     def _take_census(self, shared: set[str]) -> dict[str, list[Group]]:
-        """Returns the blocks."""
+        """Count the holders of each key, and return the groups that have each blocking key."""
         found: dict[str, list[Group]] = defaultdict(list)
         holders: Counter[str] = Counter()
         count = 0
@@ -172,32 +185,42 @@ class Resolver:
             holders[key] = max(holders[key], known)
         # A value that is not counted is taken to have one holder.
         common = {key: count for key, count in holders.items() if count > 1}
-        self.census = Census(max(count, self._background.people), common, shared)
+        self.census = Census(max(count, self._background.people), common, shared, {})
         return found
 
     def match(self, a: Group, b: Group) -> Match:
+        """Weigh two groups, with their relationships and the decisions on them."""
         if found := a.near.get(b):
             return found
         if b.key < a.key:
             a, b = b, a
         parted = [side for side in a.sides if side ^ 1 in b.sides] if a.sides else ()
         found = _APART if parted and min(parted) < self._sides_apart else _compare(a.traits, b.traits, self.census)
-        if found.bits > 0.5 and a.traits.type == b.traits.type == "Person":
-            if (a.ties or b.ties) and (common := _ties(a) & _ties(b)):
-                found = Match.of(people.tied(found.evidence, common, self.census))
+        if found.bits > PLAUSIBLE and a.traits.type == b.traits.type == "Person":
+            if (a.ties or b.ties) and (common := all_ties(a) & all_ties(b)):
+                found = people.with_ties(found, common, self.census)
             if acts := self._behaviour(a, b):
-                found = Match.of([*found.evidence, acts])
+                found = found.plus(acts)
+            if found.bits < self.merge_bits and self._share_rare_name(a, b, found):
+                found = found.plus(weigh(Kind.RARE_NAME, self.merge_bits - found.bits + CLEARANCE))
         if parted and found.bits >= self.merge_bits:
-            found = Match.of([*found.evidence, ("a merge of them was undone", self.merge_bits - found.bits - 0.1)])
+            found = found.plus(Evidence(Kind.UNDONE_MERGE, self.merge_bits - found.bits - CLEARANCE))
         if b in a.near:
             a.near[b] = b.near[a] = found
         return found
 
-    def _behaviour(self, a: Group, b: Group) -> tuple[str, float] | None:
+    def _share_rare_name(self, a: Group, b: Group, found: Match) -> bool:
+        """Tell whether two people share a rare name, with nothing against them. A bare name is left to `Mentions`."""
+        if not a.traits.identifiers or not b.traits.identifiers or found.contradicted:
+            return False
+        return people.share_rare_name(a.traits, b.traits, self.census) and not ties_differ(a, b)
+
+    def _behaviour(self, a: Group, b: Group) -> Evidence | None:
+        """Weigh the companions, events and places that two people have in common."""
         a, b = sorted((a, b), key=lambda group: len(group.members))
         first = self._company_of(a)
         if b.key in first and not self.mentions.is_mention(a) and not self.mentions.is_mention(b):
-            return "related to each other", -3
+            return weigh(Kind.RELATED)
         if len(first) < 2:
             return None
         second = self._company_of(b)
@@ -205,7 +228,7 @@ class Resolver:
         # Anyone shares a few with someone who is everywhere, so the overlap must be most of both.
         if common < 2 or common < 0.5 * math.sqrt(len(first) * len(second)):
             return None
-        return f"{common} companions, events or places in common", min(3, 0.6 * common)
+        return weigh(Kind.COMPANY, common, detail=common)
 
     def _company_of(self, group: Group) -> set[str]:
         if group not in self._company:
@@ -215,6 +238,7 @@ class Resolver:
         return self._company[group]
 
     def _by_evidence(self) -> None:
+        """Join the pairs that reach the threshold, the best first, until none is left."""
         changed = self.groups()
         while changed:
             strong = {
@@ -233,10 +257,21 @@ class Resolver:
             changed = list({group.root() for group in joined})
 
     def is_ambiguous(self, a: Group, b: Group, found: Match) -> bool:
+        """Tell whether a third record casts doubt on a match."""
+        if found.has(Kind.RARE_NAME) and (self._has_namesake(a) or self._has_namesake(b)):
+            return True
         return self._has_rival(a, b, found) or self._has_rival(b, a, found)
 
+    def _has_namesake(self, group: Group) -> bool:
+        """Tell whether someone else seems to bear the group's name, which shows that it is not so rare."""
+        for other in group.near:
+            found = self.match(group, other)
+            if found.shares_name and found.bits < self.merge_bits and (found.contradicted or ties_differ(group, other)):
+                return True
+        return False
+
     def _has_rival(self, group: Group, partner: Group, found: Match) -> bool:
-        """Whether the group fits about as well with someone who is not its partner."""
+        """Tell whether the group fits about as well with someone who is not its partner."""
         for rival in group.near:
             if rival is not partner and self.match(group, rival).bits >= max(self.merge_bits, found.bits - MARGIN):
                 between = self.match(partner, rival)
@@ -256,14 +291,14 @@ class Resolver:
                         self._join(other, mention, Join(other.key, mention.key, found.reason))
 
     def verdict(self, a: Group, b: Group) -> Match:
-        """The match of two groups, with what either earns as a mention of the other."""
+        """Weigh two groups, with what either earns as a mention of the other."""
         for mention, other in ((a, b), (b, a)):
             if self.mentions.is_mention(mention) and (found := dict(self.mentions.readings(mention)).get(other)):
                 return found
         return self.match(a, b)
 
     def reviews(self, is_real: Callable[[Group], bool]) -> list[tuple[Group, Group, Match]]:
-        """The open pairs that involve a fresh group: the best few of each."""
+        """List the best few open pairs of each fresh group."""
         pairs = {}
         for group in self.groups():
             for other in group.near:
@@ -313,15 +348,18 @@ def _compare(a: Traits, b: Traits, census: Census) -> Match:
     return people.compare(a, b, census) if a.type == "Person" else things.compare(a, b)
 
 
-def _ties(group: Group) -> set[str]:
-    return whereabouts(group.traits).union(group.ties)
-
-
 def _several_people(key: str, holders: list[Traits]) -> bool:
+    """Tell whether the names or birth dates of an identifier's holders show more than one person."""
     if len(holders) < 2:
         return False
-    spellings = NONE.union(*[traits.names for traits in holders]).difference(*[traits.aliases for traits in holders])
-    if len(spellings) > LARGEST_BLOCK or names.several_people(spellings, key.startswith(PHONE)):
+    spellings = NONE.union(*[traits.real_names for traits in holders]).difference(
+        *[traits.aliases for traits in holders]
+    )
+    if len(spellings) > LARGEST_BLOCK:
+        return True
+    if names.several_people(spellings, by_surname=True) and (
+        names.several_people(spellings, by_surname=False) or not people.is_personal(key, spellings)
+    ):
         return True
     born = list({traits.times: traits for traits in holders if traits.times}.values())[:LARGEST_BLOCK]
-    return any(people.conflict(a._replace(names=b.names), b) for a, b in combinations(born, 2))
+    return any(people.conflict(a._replace(names=b.names, logins=b.logins), b) for a, b in combinations(born, 2))

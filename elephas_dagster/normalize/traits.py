@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from elephas_dagster.model.ontology import Record
+from elephas_dagster.model.ontology import Identifier, Record
 from elephas_dagster.normalize import names, values
 from elephas_dagster.normalize.caching import remembered
 
@@ -11,18 +11,24 @@ Values = frozenset[str]
 NONE: Values = frozenset()
 # Prefixes of keys. An identifier is its own key.
 NAME, BLOCK, INITIAL, WORD, CITY, EMPLOYER, ADDRESS, BIRTH = "n ", "b ", "i ", "w ", "c ", "e ", "a ", "d "
+USER = "u "
+# Shorter user names are not worth a comparison.
+_SHORTEST_USERNAME = 5
 # Between two guesses at a type, the vaguer yields. A bare employer may well be a café.
 _VAGUENESS = {"Organization": 1, "Thing": 2}
 
 
 class Traits(NamedTuple):
-    """All in normal form. Records with equal traits are the same thing."""
+    """What is compared of a record, all in normal form. Records with equal traits are the same thing."""
 
     type: str
     guessed: bool
     names: Values
     aliases: Values
+    logins: Values  # those of a person's names that are user names
+    words: Values  # of the name of an idea
     identifiers: Values
+    usernames: Values  # within the identifiers
     cities: Values
     employers: Values
     addresses: Values
@@ -32,19 +38,24 @@ class Traits(NamedTuple):
     @property
     def is_bare(self) -> bool:
         """Whether it is a name and nothing more."""
-        return not any(self[4:])
+        return not any((self.identifiers, self.cities, self.employers, self.addresses, self.times, self.points))
 
     @property
     def spellings(self) -> Values:
         return self.names | self.aliases if self.aliases else self.names
 
+    @property
+    def real_names(self) -> Values:
+        return self.names - self.logins if self.logins else self.names
+
     def joined(self, other: "Traits") -> "Traits":
+        """Combine the traits of two records that are one."""
         kind = self.type
         if self.type != other.type:
-            kind = max(self, other, key=lambda it: (not it.guessed, -_VAGUENESS.get(it.type, 0))).type
+            kind = max(self, other, key=lambda side: (not side.guessed, -_VAGUENESS.get(side.type, 0))).type
             # Names are in the normal form of their type, so those of a wrong guess are dropped.
             stated, guess = (self, other) if kind == self.type else (other, self)
-            self, other = stated, guess._replace(names=NONE, aliases=NONE)
+            self, other = stated, guess._replace(names=NONE, aliases=NONE, logins=NONE, words=NONE)
         if self is other:
             return self
         merged = [a if b <= a else a | b for a, b in zip(self[2:], other[2:], strict=True)]
@@ -57,6 +68,7 @@ def _normal(form: Callable[[str], str], raw: str) -> Values:
 
 
 def traits_of(record: Record, region: str) -> Traits:
+    """Put a record in normal form. `region` is that of phone numbers without a country code."""
     kind, aliases, identifiers = record.type, NONE, NONE
     if kind == "Person":
         name, time = _normal(names.normal, record.name), record.birth_date and values.birth_date(record.birth_date)
@@ -70,18 +82,35 @@ def traits_of(record: Record, region: str) -> Traits:
         aliases = (aliases | {values.label(record.name, "Place")}) - name
     if record.identifiers:
         identifiers = frozenset(filter(None, [values.identifier(*found, region) for found in record.identifiers]))
+    is_person = kind == "Person"
+    users = _usernames(record.identifiers) if is_person and identifiers else NONE
+    if is_person and not record.name.isascii():
+        aliases = aliases | (names.in_each_script(record.name) - name) or NONE
     return Traits(
-        kind,
-        record.guessed,
-        name,
-        aliases,
-        identifiers,
-        _normal(values.city, record.city) if record.city else NONE,
-        _normal(values.employer, record.org) if record.org else NONE,
-        _normal(values.address, record.address) if record.address else NONE,
-        frozenset([time]) if time else NONE,
-        frozenset(["{},{}".format(*record.coordinates)]) if record.coordinates else NONE,
+        type=kind,
+        guessed=record.guessed,
+        names=name,
+        aliases=aliases,
+        logins=name if users and names.is_login(record.name) else NONE,
+        words=values.idea_words(record.name) if kind == "Idea" else NONE,
+        identifiers=identifiers,
+        usernames=users,
+        cities=_normal(values.city, record.city) if record.city else NONE,
+        employers=_normal(values.employer, record.org) if record.org else NONE,
+        addresses=_normal(values.address, record.address) if record.address else NONE,
+        times=frozenset([time]) if time else NONE,
+        points=frozenset(["{},{}".format(*record.coordinates)]) if record.coordinates else NONE,
     )
+
+
+@remembered
+def _usernames(identifiers: tuple[Identifier, ...]) -> Values:
+    return frozenset(filter(None, [values.username(*found) for found in identifiers])) or NONE
+
+
+def usernames(traits: Traits) -> Values:
+    """List the user names that a person goes by, in identifiers or in place of a name."""
+    return traits.usernames.union(map(values.squashed, traits.logins)) if traits.logins else traits.usernames
 
 
 def name_key(name: str) -> str:
@@ -89,11 +118,17 @@ def name_key(name: str) -> str:
 
 
 def blocks(traits: Traits) -> set[str]:
-    """Two records are compared only if they have one of these keys in common."""
+    """Make the blocking keys. Two records are compared only if they have one in common."""
     found = set(traits.identifiers)
     if traits.type == "Person":
         for name in traits.spellings:
             found.update(_person_blocks(name))
+        for user in usernames(traits):
+            # One that spells the whole name brings together only those whom the name does.
+            if len(user) >= _SHORTEST_USERNAME and (traits.logins or NAME + user not in found):
+                found.add(USER + user)
+        # A user name may be an initial and a surname.
+        found.update([f"{INITIAL}{login[1:]} {login[0]}" for login in traits.logins])
         found.update([BIRTH + time for time in traits.times])
         found.update([ADDRESS + address for address in traits.addresses])
         for address in traits.addresses:
@@ -132,7 +167,7 @@ def _person_blocks(name: str) -> tuple[str, ...]:
 
 
 def counted(traits: Traits) -> set[str]:
-    """Keys whose frequency sets the weight of an agreement, beside the blocks."""
+    """Make the keys, beside the blocks, whose frequency sets the weight of an agreement."""
     if traits.type != "Person":
         return set()
     words = [word for name in traits.names for word in names.parts(name).words if len(word) > 1]

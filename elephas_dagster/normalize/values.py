@@ -14,8 +14,14 @@ _PLACEHOLDERS = frozenset(("", "-", "?", "0", "n/a", "na", "none", "null", "unkn
 _ROLES = frozenset(
     """info contact support sales hello admin office team help billing noreply no-reply donotreply do-not-reply
     notifications mail service hr jobs careers press reception booking bookings orders enquiries inquiries family
-    accounts marketing webmaster postmaster frontdesk""".split()
+    accounts marketing webmaster postmaster frontdesk root user nobody devnull""".split()
 )
+_AUTOMATED = re.compile(
+    r"not?[-_.]?(reply|respond)|(^|[-_.])(notif(y|ications?)|alerts?|bounces?|mailer|daemon|newsletters?"
+    r"|invit(es?|ations?)|updates|reminders?|receipts?|automated|(ro)?bot)($|[-_.\d])"
+)
+# Made up by a program on someone's computer, where many have the same user name.
+_LOCAL_HOST = re.compile(r"[^.]*|.*\.(local|localdomain|lan|internal|\(none\))")
 _LEGAL = re.compile(r"([ ,]+(inc|incorporated|llc|llp|ltd|limited|plc|corp|corporation|co|gmbh|ag|sa|bv|pty)\.?)+$")
 # Spaces and soft marks do not count, unless they are part of a number or start a word such as ".net".
 _SOFT = re.compile(r"(?<=\D)[\s,'\"_]+|[\s,'\"_]+(?=\D|$)|(?<=[^\W\d])[-.:]+|(?<=\d)[-.:]+(?=\D|$)|(?<= )-(?= )|[!?]$")
@@ -47,7 +53,7 @@ _EXTENSION = re.compile(r"(?:ext\.?|x|#)\s*(\d+)$")
 
 @remembered
 def identifier(kind: str, raw: str, region: str) -> str:
-    """A key such as "phone:+14155550134", or "" for a value that identifies nothing."""
+    """Make a key such as "phone:+14155550134", or "" for a value that identifies nothing."""
     value = raw.strip().lower()
     if kind not in IDENTIFIER_TYPES or value in _PLACEHOLDERS:
         return ""
@@ -103,7 +109,7 @@ def _url(value: str) -> str:
 
 
 def written_forms(key: str) -> list[str]:
-    """How an identifier may stand in running text."""
+    """List the ways in which an identifier may stand in running text."""
     kind, _, value = key.partition(":")
     if kind != "phone" or not re.fullmatch(r"\+\d+", value):
         return [value, value.replace("@", "%40")]
@@ -116,22 +122,51 @@ def written_forms(key: str) -> list[str]:
     return [value]
 
 
+def type_of(key: str) -> str:
+    """Return the type of an identifier's key, such as "email"."""
+    return key.partition(":")[0]
+
+
+@remembered
 def is_public(key: str) -> bool:
-    """Whether an identifier belongs to an office or a site, and so to nobody in particular."""
-    kind, _, value = key.partition(":")
-    return value.partition("@")[0] in _ROLES if kind == "email" else kind in ("url", "domain") and "/" not in value
-
-
-def username(key: str) -> str:
+    """Tell whether an identifier belongs to an office, a site or an automated sender, and so to nobody."""
     kind, _, value = key.partition(":")
     if kind == "email":
-        return value.partition("@")[0]
-    return re.split("[:/]", value)[-1].removeprefix("@") if kind in ("handle", "url") else ""
+        user, _, host = value.rpartition("@")
+        return _is_impersonal(user) or bool(_LOCAL_HOST.fullmatch(host))
+    return kind in ("url", "domain") and "/" not in value
+
+
+def _is_impersonal(user: str) -> bool:
+    return user in _ROLES or bool(_AUTOMATED.search(user))
+
+
+@remembered
+def username(kind: str, raw: str) -> str:
+    """Extract the letters and digits of the user name in an identifier as written. Empty if it has none."""
+    value = raw.strip().lower()
+    if kind == "email":
+        # A code host's stand-in address puts a number first, as in "4217+ada@".
+        user = re.sub(r"^(mailto:|<)?(\d+\+)?", "", value).partition("@")[0].partition("+")[0]
+        return "" if _is_impersonal(user) else squashed(user)
+    if kind == "url":
+        value = _url(raw.strip()).lower().partition("/")[2]
+    return squashed(re.split("[:/]", value)[-1]) if kind in ("handle", "url") else ""
+
+
+def squashed(text: str) -> str:
+    return re.sub(r"[\W_]", "", text)
+
+
+@remembered
+def idea_words(name: str) -> frozenset[str]:
+    """Split the name of an idea into its words, in the singular."""
+    return frozenset(_WORD.findall(_PLURAL.sub("", fold(name))))
 
 
 @remembered
 def label(name: str, kind: str) -> str:
-    """The name of something that is not a person."""
+    """Put the name of something that is not a person in normal form."""
     text = fold(name).replace("&", " and ").removeprefix("the ")
     if kind == "Organization":
         text = _LEGAL.sub("", text)
@@ -141,13 +176,13 @@ def label(name: str, kind: str) -> str:
 
 
 def marks(text: str) -> list[str]:
-    """The numbers and symbols in a name, which no typo excuses."""
+    """List the numbers and symbols in a name, which no typo excuses."""
     return _NUMBERS_AND_SYMBOLS.findall(text)
 
 
 @remembered
 def domain_forms(employer: str) -> frozenset[str]:
-    """What an employer's mail domain might be called."""
+    """List what an employer's mail domain might be called."""
     words = _WORD.findall(employer)
     return frozenset(("".join(words), "".join(words).replace("and", ""), *words[:1]))
 
@@ -160,7 +195,7 @@ def employer(name: str) -> str:
 
 @remembered
 def mail_domain(key: str) -> str:
-    """The name that the owner of a mailbox's domain registered."""
+    """Extract the name that the owner of a mailbox's domain registered."""
     if not key.startswith("email:"):
         return ""
     labels = key.rpartition("@")[2].replace("-", "").split(".")[:-1]
@@ -170,7 +205,10 @@ def mail_domain(key: str) -> str:
 
 @remembered
 def city(name: str) -> str:
-    """Such as "springfield,il". Only a state's code is kept, since other regions have too many spellings."""
+    """Put a city in normal form, such as "springfield,il".
+
+    Only a state's code is kept, since other regions have too many spellings.
+    """
     town, _, rest = fold(name).partition(",")
     state = re.match(r" ?(?!us|uk)([a-z]{2})\b", rest)
     return "" if town in _PLACEHOLDERS else "".join(_WORD.findall(town)) + (f",{state[1]}" if state else "")
@@ -183,12 +221,12 @@ def address(text: str) -> str:
 
 
 def address_marks(text: str) -> set[str]:
-    """The parts of an address that are short, and yet make it another."""
+    """Find the parts of an address that are short, and yet make it another."""
     return {*marks(text), *_STREET_MARKS.intersection(text.split())}
 
 
 def birth_date(text: str) -> str:
-    """Its digits, from the year down. A mistyped date is kept, since it may still be near the true one."""
+    """Reduce a date to its digits, from the year down. A mistyped one is kept, as it may be near the true one."""
     if either_way := re.fullmatch(r"(\d\d?)\D(\d\d?)\D(\d{4})", text):
         month, day = sorted(either_way.groups()[:2], key=lambda part: int(part) > 12)
         return f"{either_way[3]}{month:0>2}{day:0>2}"
