@@ -24,3 +24,8 @@ def digest(content: str | bytes) -> str:
 
 def new_id(prefix: str) -> str:
     return f"{prefix}_{os.urandom(8).hex()}"
+
+
+def encodable(text: str) -> str:
+    """Replace each half of a character, which cannot be stored, with a question mark."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

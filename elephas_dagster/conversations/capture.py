@@ -9,7 +9,7 @@ from elephas_dagster import config, secrets
 from elephas_dagster.common import clock, limits
 from elephas_dagster.common.clock import Time
 from elephas_dagster.common.paths import Root
-from elephas_dagster.common.text import new_id
+from elephas_dagster.common.text import encodable, new_id
 from elephas_dagster.errors import ElephasError
 from elephas_dagster.model.conversation import Event, EventType, anima_of
 from elephas_dagster.store import events
@@ -33,7 +33,7 @@ def extract(
         raise ElephasError(f"{event_type!r} is not a type of event. These are: {', '.join(EventType)}.")
     if isinstance(content, str):
         # Tool output that was cut short may end in half a character.
-        content = content[: limits.EVENT.most + 1].encode(errors="replace").decode()
+        content = encodable(content[: limits.EVENT.most + 1])
         if not content.strip():
             raise ElephasError("An event needs some content.")
     with explained(root):

@@ -12,7 +12,7 @@ from typing import get_args
 from msgspec.structs import replace
 
 from elephas_dagster.common import limits
-from elephas_dagster.common.text import fold, new_id
+from elephas_dagster.common.text import encodable, fold, new_id
 from elephas_dagster.decisions import authority
 from elephas_dagster.errors import ElephasError, NotFoundError
 from elephas_dagster.facts.assertions import End, assertion, refuse_secrets
@@ -118,7 +118,7 @@ def _cleaned(reader: Reader, text: str, what: str, longest: int) -> str:
     if not 0 < len(text.strip()) <= longest:
         raise ElephasError(f"A {what} must have from 1 to {longest} characters.")
     refuse_secrets(text, what)
-    return reader.redacted(text.strip().encode(errors="replace").decode())
+    return reader.redacted(encodable(text.strip()))
 
 
 def _public_topic(reader: Reader, anima: str, topic: str) -> str:

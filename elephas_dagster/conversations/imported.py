@@ -6,7 +6,6 @@ from itertools import islice
 from msgspec.json import decode
 from msgspec.structs import replace
 
-from elephas_dagster.common import clock
 from elephas_dagster.conversations import queries
 from elephas_dagster.erasure import removal
 from elephas_dagster.model.conversation import Event
@@ -43,7 +42,7 @@ def take_in(run: Run, store: Callable[[Run, Iterable[Event]], int]) -> int:
 
 def _event(run: Run, part: ChangedPart) -> Event:
     event = decode(part.body or "", type=Said).event
-    time = event.occurred_at or min(clock.of_file(part.modified_ns or 0), run.now)
+    time = event.occurred_at or part.file_time(run.now)
     return replace(event, occurred_at=time, meta={**(event.meta or {}), "file": part.path})
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from elephas_dagster.common.text import UNSPACED, fold
+from elephas_dagster.common.text import UNSPACED, encodable, fold
 
 # Letters, digits, or one character of a script that has no spaces.
 RUN = re.compile(rf"[{UNSPACED}]|\d+|(?:[^\W\d_{UNSPACED}]+|[\u0300-\u036f])+")
@@ -59,7 +59,7 @@ def _plain(escape: re.Match[str]) -> str:
         return html.unescape(code.replace("&amp;", "&"))
     if code[0] == "\\":
         letter: str = json.loads('"' + re.sub(r"\\+", r"\\", code.lower()) + '"')
-        return letter.encode(errors="replace").decode()
+        return encodable(letter)
     code = re.sub("%(?:25)*(?=..)", "%", code)
     return unquote(code, encoding="latin-1" if len(code) == 3 else "utf-8")
 

@@ -142,8 +142,13 @@ def journals_due(reader: Reader) -> Iterator[str]:
         yield "new or changed journals"
 
 
+def intake_news(root: Root, ledger: Ledger) -> str | None:
+    """Say what has changed in the intake folder, if anything has."""
+    if unlisted_intake(root, ledger):
+        return "new intake files"
+    return "an unreadable intake file was removed" if mended_intake(root, ledger) else None
+
+
 def intake_due(reader: Reader) -> Iterator[str]:
-    if unlisted_intake(reader.root, reader.ledger):
-        yield "new intake files"
-    if mended_intake(reader.root, reader.ledger):
-        yield "an unreadable intake file was removed"
+    if news := intake_news(reader.root, reader.ledger):
+        yield news

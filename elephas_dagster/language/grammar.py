@@ -129,7 +129,7 @@ def concept(word: str) -> str:
 
 @lru_cache(1 << 14)
 def concepts(text: str) -> frozenset[str]:
-    return frozenset(concept(word) for word in words.split(words.spelled_out(text)) if word not in words.STOP)
+    return frozenset(map(concept, words.content_words(text)))
 
 
 @lru_cache(1 << 14)

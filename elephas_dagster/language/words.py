@@ -82,9 +82,14 @@ def start_of(word: str) -> str:
     return word[: len(stem(word)) - word.endswith(("y", "ies"))]
 
 
+def content_words(text: str) -> list[str]:
+    """List the words of a text, without stop words."""
+    return [word for word in split(spelled_out(text)) if word not in STOP]
+
+
 def terms(text: str) -> list[str]:
     """List the stems of a text, without stop words."""
-    return [stem(word) for word in split(spelled_out(text)) if word not in STOP]
+    return [stem(word) for word in content_words(text)]
 
 
 def index_terms(text: str) -> list[str]:

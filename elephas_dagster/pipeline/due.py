@@ -24,10 +24,8 @@ def new_journals(root: Root, ledger: Ledger) -> str | None:
 
 
 def new_intake(root: Root, ledger: Ledger) -> str | None:
-    if discovery.unlisted_intake(root, ledger):
-        return "new intake files"
-    if discovery.mended_intake(root, ledger):
-        return "an unreadable intake file was removed"
+    if news := discovery.intake_news(root, ledger):
+        return news
     if events.waiting(root):
         return "new events"
     return "queued decisions" if queue.files(root) else None

@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial, update_wrapper
+from functools import cache, partial, update_wrapper
 from typing import Concatenate, ParamSpec, TypeVar
 
 from elephas_dagster import config
@@ -84,11 +84,12 @@ def _documented(operation: Callable[..., T], question: Callable[..., T], hidden:
 
 
 def _reader(root: Root, settings: config.Config, ledger: Ledger, now: str) -> Reader:
-    if settings.shared_animas and (erased := _erased(root, ledger)):
+    load_erased = cache(partial(_erased, root, ledger))
+    if settings.shared_animas and (erased := load_erased()):
         from elephas_dagster.erasure import removal
 
         settings = removal.with_masked_animas(settings, erased.mask)
-    return Reader(root, settings, ledger, now, partial(_erased, root, ledger)).asked_by(None)
+    return Reader(root, settings, ledger, now, load_erased).asked_by(None)
 
 
 def _erased(root: Root, ledger: Ledger) -> Erased | None:

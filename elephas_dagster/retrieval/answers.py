@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from elephas_dagster.common import limits
 from elephas_dagster.common.clock import Time
-from elephas_dagster.common.text import fold
+from elephas_dagster.common.text import encodable, fold
 from elephas_dagster.conversations.claim_decisions import STANDING, check_choice, check_status
 from elephas_dagster.decisions import authority
 from elephas_dagster.errors import ElephasError
@@ -72,7 +72,7 @@ def search(
     from elephas_dagster.retrieval import imported_text, retrievers
     from elephas_dagster.retrieval.inquiry import Inquiry
 
-    inquiries = [Inquiry(reader, it.strip().encode(errors="replace").decode(), as_of) for it in wordings]
+    inquiries = [Inquiry(reader, encodable(it.strip()), as_of) for it in wordings]
     first, anima = inquiries[0], reader.anima
     held = authority.weighed(reader, [it for it in reader.claims(first.at) if it.valid_from <= first.at])
     corrections, found = Corrections(held, reader.config.registry), []

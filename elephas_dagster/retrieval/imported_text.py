@@ -15,12 +15,13 @@ LEAST_COVERED = 0.3  # the share of a question's words, by rarity, that a relate
 def passage_results(inquiry: Inquiry, limit: int) -> list[Result]:
     """Search the owner's own texts, which only an anima that feeds Chronicle may read."""
     reader = inquiry.reader
-    sought = [word for word in words.split(words.spelled_out(inquiry.text)) if word not in words.STOP]
+    if not reader.config.shares(reader.anima):
+        return []
     with imports.opened(reader.root) as opened:
-        if not opened or not reader.config.shares(reader.anima):
+        if not opened:
             return []
         with opened.transaction("DEFERRED"):
-            hits = passages.search(opened, sought, min(2 * limit, MOST_PASSAGES))
+            hits = passages.search(opened, words.content_words(inquiry.text), min(2 * limit, MOST_PASSAGES))
     return [
         Result(
             hit.passage.id,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from elephas_dagster.common import clock
 from elephas_dagster.common.paths import Root
 from elephas_dagster.model.imported import Part, Passage
 from elephas_dagster.store import passages
@@ -56,6 +57,10 @@ class ChangedPart(NamedTuple):
     stands: int
     path: str | None
     modified_ns: int | None
+
+    def file_time(self, now: str) -> str:
+        """Give the time for a part that states none: when its file was written, but no later than now."""
+        return min(clock.of_file(self.modified_ns or 0), now)
 
 
 @contextmanager
@@ -128,7 +133,7 @@ def last_item(imports: Imports) -> int:
 
 def items_of(imports: Imports, numbers: Collection[int], last: int) -> list[int]:
     """List the items of some files, up to a number."""
-    return imports.column(f"SELECT n FROM items WHERE {among('source', ())} AND +n <= ?2", list(numbers), last)
+    return imports.column(f"SELECT n FROM items WHERE {among('source', numbers)} AND +n <= ?2", numbers, last)
 
 
 def repeated(imports: Imports, last: int) -> list[int]:
@@ -140,16 +145,16 @@ def repeated(imports: Imports, last: int) -> list[int]:
 
 def settle(imports: Imports, after: int, dropped: Collection[int] = ()) -> int:
     """Let the items after a number take effect, delete others, and return how many parts came or went."""
-    touched = f"SELECT key FROM items WHERE n > ?2 UNION SELECT key FROM items WHERE {among('n', ())}"
+    touched = f"SELECT key FROM items WHERE n > ?2 UNION SELECT key FROM items WHERE {among('n', dropped)}"
     for statement in ("DROP TABLE IF EXISTS temp.touched", "DROP TABLE IF EXISTS temp.states"):
         imports.execute(statement)
-    imports.execute(f"CREATE TEMP TABLE touched AS {touched}", list(dropped), after)
+    imports.execute(f"CREATE TEMP TABLE touched AS {touched}", dropped, after)
     imports.execute(
         """CREATE TEMP TABLE states AS SELECT DISTINCT part, NULL AS holder
            FROM touched JOIN items USING (key) JOIN item_parts ON item = n"""
     )
-    for table, column in (("item_parts", "item"), ("items", "n")):
-        imports.execute(f"DELETE FROM {table} WHERE {among(column, ())}", list(dropped))
+    imports.delete("item_parts", "item", dropped)
+    imports.delete("items", "n", dropped)
     imports.execute(
         """UPDATE items SET current = n = (
                SELECT rival.n FROM items AS rival JOIN sources ON sources.n = rival.source WHERE rival.key = items.key
@@ -183,7 +188,7 @@ def drop_sources(imports: Imports, numbers: list[int]) -> int:
     """Delete some files and their items, and return how many parts came or went."""
     last = last_item(imports)
     count = settle(imports, last, items_of(imports, numbers, last))
-    imports.execute(f"DELETE FROM sources WHERE {among('n', ())}", numbers)
+    imports.delete("sources", "n", numbers)
     return count
 
 
@@ -191,11 +196,11 @@ def take_back(imports: Imports, import_id: str) -> None:
     """Delete all that only this import gave. What it had replaced stands again."""
     numbers = [source.n for source in sources(imports, import_id)]
     drop_sources(imports, numbers)
-    ours = f"(source IS NULL OR {among('source', ())}) AND body NOT NULL AND {_UNHELD}"
+    ours = f"(source IS NULL OR {among('source', numbers)}) AND body NOT NULL AND {_UNHELD}"
     imports.execute(f"UPDATE parts SET body = NULL, change = ?2 WHERE {ours}", numbers, _next_change(imports))
     imports.execute(
         f"""UPDATE parts SET source = (SELECT source FROM item_parts JOIN items ON items.n = item WHERE part = parts.n)
-            WHERE {among("source", ())}""",
+            WHERE {among("source", numbers)}""",
         numbers,
     )
     imports.execute("DELETE FROM other_keys WHERE key NOT IN (SELECT key FROM items)")

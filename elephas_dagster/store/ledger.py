@@ -27,7 +27,7 @@ def encode(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def among(column: str, ids: Ids) -> str:
+def among(column: str, ids: Collection[str | int] | None) -> str:
     """Make a condition on the parameter ?1, which holds `ids`."""
     return "?1 IS NULL" if ids is None else f"{column} IN (SELECT value FROM json_each(?1))"
 
@@ -153,7 +153,7 @@ class Ledger:
             self.many(f"REPLACE INTO {table} VALUES ({marks})", sorted(map(astuple, rows), key=itemgetter(0)))
             self.touch()
 
-    def delete(self, table: str, column: str, ids: Ids) -> None:
+    def delete(self, table: str, column: str, ids: Collection[str | int] | None) -> None:
         if self.execute(f"DELETE FROM {table} WHERE {among(column, ids)}", ids).rowcount:
             self.touch()
 

@@ -41,11 +41,16 @@ def named(name: str) -> tzinfo | None:
     return timezone(-offset if label[1] == "-" else offset)
 
 
+def every_value(event: Any, name: str) -> list[Any]:
+    """List the values of a property, which icalendar gives as a list only if there are several."""
+    found = event.get(name, [])
+    return found if isinstance(found, list) else [found]
+
+
 def mend(event: Any) -> None:
     """Give their zone to the times that icalendar left without, and keep the last day of a series."""
     for name in ("DTSTART", "DTEND", "RECURRENCE-ID", "EXDATE", "RDATE"):
-        found = event.get(name, [])
-        for entry in found if isinstance(found, list) else [found]:
+        for entry in every_value(event, name):
             for time in getattr(entry, "dts", [entry]):
                 if "TZID" in entry.params and isinstance(time.dt, datetime) and not time.dt.tzinfo:
                     if not (zone := named(str(entry.params["TZID"]))):

@@ -7,7 +7,7 @@ import msgspec
 
 from elephas_dagster import secrets
 from elephas_dagster.common import clock, escapes
-from elephas_dagster.common.text import digest
+from elephas_dagster.common.text import digest, encodable
 from elephas_dagster.ingest.imports.importer import Context
 from elephas_dagster.model.conversation import Event, EventType
 from elephas_dagster.model.imported import IMPORT_RUN, Item, Kind, Observed, Passage, Said
@@ -71,7 +71,7 @@ class Witness:
 
 def tidy(text: object) -> str:
     """Make a field one short line, without secrets."""
-    return secrets.masked(" ".join(escapes.without_escapes(_encodable(str(text or ""))).split())[:LONGEST_FIELD])
+    return secrets.masked(" ".join(escapes.without_escapes(encodable(str(text or ""))).split())[:LONGEST_FIELD])
 
 
 def addresses_in(text: str) -> list[str]:
@@ -89,7 +89,7 @@ def addressee(name: str, address: str) -> Record:
 
 def passages(key: str, heading: str, text: str, time: str = "", author: Record | None = None) -> list[Passage]:
     """Cut a text into passages, with its secrets masked."""
-    heading, pieces = tidy(heading), _pieces(secrets.masked(_encodable(text[:LONGEST_TEXT])))
+    heading, pieces = tidy(heading), _pieces(secrets.masked(encodable(text[:LONGEST_TEXT])))
     return [Passage("psg_" + digest(f"{key}\0{heading}\0{piece}"), heading, piece, time, author) for piece in pieces]
 
 
@@ -114,7 +114,7 @@ def turn(
     context: Context, app: str, session: str, key: str, role: str, text: str, time: object, author: str | None = None
 ) -> Iterable[Item]:
     """Make the item of one chat message, unless it is empty. `role` is user or assistant."""
-    content = secrets.masked(_encodable(text[:LONGEST_TEXT])).strip()
+    content = secrets.masked(encodable(text[:LONGEST_TEXT])).strip()
     if not content:
         return []
     key = f"{app}\0{context.anima}\0{session}\0{key}"
@@ -140,7 +140,3 @@ def text_of_blocks(content: object) -> str:
     return "\n\n".join(
         block.get("text") or "" for block in content if isinstance(block, dict) and block.get("type") == "text"
     )
-
-
-def _encodable(text: str) -> str:
-    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -1,6 +1,6 @@
 """Reads files into imports.sqlite, on several cores and in bounded memory."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -51,7 +51,7 @@ def read(run: Run, imports: Imports, row: ImportRow, files: Iterable[InputFile],
     With `only`, files of the other kinds are left for their own stages.
     """
     stones, before = removal.load(run.root, run.ledger), stored.last_item(imports)
-    outcomes: dict[int, Outcome] = defaultdict(Outcome)
+    outcomes: dict[int, Outcome] = {}
 
     def pieces() -> Iterator[Piece]:
         for file in files:

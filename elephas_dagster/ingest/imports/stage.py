@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from elephas_dagster.common.paths import Root
@@ -27,31 +28,29 @@ class Watcher:
 
     def __call__(self, run: Run) -> Change:
         changed = 0
-        with stored.opened(run.root) as imports:
-            for row in _watched(imports):
-                if imports and (deleted := self._deleted(imports, row)):
-                    with imports.transaction():
-                        changed += stored.drop_sources(imports, deleted)
-                if imports and any(_changed(run.root, run.ledger, imports, row)):
-                    from elephas_dagster.ingest.imports import reading
+        for imports, row in _watched(run.root):
+            if deleted := self._deleted(imports, row):
+                with imports.transaction():
+                    changed += stored.drop_sources(imports, deleted)
+            files = _changed(run.root, run.ledger, imports, row)
+            if first := next(files, None):
+                from elephas_dagster.ingest.imports import reading
 
-                    with imports.transaction():
-                        files = _changed(run.root, run.ledger, imports, row)
-                        changed += reading.read(run, imports, row, files, self.kind)
+                with imports.transaction():
+                    changed += reading.read(run, imports, row, chain([first], files), self.kind)
         run.counters["imported_parts"] += changed
         return Change(changed)
 
     def news(self, root: Root, ledger: Ledger) -> str | None:
         """Say whether a watched file of this kind has changed."""
-        with stored.opened(root) as imports:
-            for row in _watched(imports):
-                if imports and self._deleted(imports, row):
-                    return "a watched note was deleted"
-                for file in _changed(root, ledger, imports, row) if imports else ():
-                    from elephas_dagster.ingest.imports import reading
+        for imports, row in _watched(root):
+            if self._deleted(imports, row):
+                return "a watched note was deleted"
+            for file in _changed(root, ledger, imports, row):
+                from elephas_dagster.ingest.imports import reading
 
-                    if (importer := reading.importer_of(file)[0]) and importer.kind == self.kind:
-                        return f"watched {self.kind} changed"
+                if (importer := reading.importer_of(file)[0]) and importer.kind == self.kind:
+                    return f"watched {self.kind} changed"
         return None
 
     def _deleted(self, imports: Imports, row: ImportRow) -> list[int]:
@@ -77,8 +76,11 @@ class Watcher:
 WATCHERS = {kind: Watcher(kind) for kind in Kind}
 
 
-def _watched(imports: Imports | None) -> list[ImportRow]:
-    return [row for row in stored.every_import(imports) if row.watched] if imports else []
+def _watched(root: Root) -> Iterator[tuple[Imports, ImportRow]]:
+    """Yield each import that is watched, with the open database."""
+    with stored.opened(root) as imports:
+        if imports:
+            yield from ((imports, row) for row in stored.every_import(imports) if row.watched)
 
 
 def _changed(root: Root, ledger: Ledger, imports: Imports, row: ImportRow) -> Iterator[InputFile]:

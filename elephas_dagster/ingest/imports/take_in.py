@@ -28,8 +28,9 @@ def take_in(run: Run) -> None:
         changed = stored.changed_parts(imports, "signal", ledger.get(POSITION))
         while some := list(islice(changed, PARTS_AT_ONCE)):
             # A journal under the root may have given the same signal, which is then not ours to change.
-            sql = f"SELECT id, withdrawn_at FROM signals WHERE {among('id', ())} AND {_IMPORTED}"
-            known = dict(ledger.execute(sql, [part.id for part in some]))
+            ids = [part.id for part in some]
+            sql = f"SELECT id, withdrawn_at FROM signals WHERE {among('id', ids)} AND {_IMPORTED}"
+            known = dict(ledger.execute(sql, ids))
             standing = [part for part in some if part.stands]
             _add(run, standing, numbers, known)
             revisions.set_withdrawn(ledger, [part.id for part in standing if known.get(part.id)], None)
@@ -50,7 +51,7 @@ def _add(run: Run, parts: list[ChangedPart], numbers: dict[str, int], known: dic
     ledger, rows, records = run.ledger, [], dict[str, str]()
     for part in parts:
         observed = decode(part.body or "", type=Observed)
-        time = observed.signal.seen_at or min(clock.of_file(part.modified_ns or 0), run.now)
+        time = observed.signal.seen_at or part.file_time(run.now)
         day, path = clock.local_day(time, run.config.zone), part.path or ""
         if path not in numbers:
             numbers[path] = files.remember(ledger, path, clock.local_day(run.now, run.config.zone))

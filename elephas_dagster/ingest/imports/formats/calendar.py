@@ -12,6 +12,7 @@ import recurring_ical_events
 
 from elephas_dagster.common import clock
 from elephas_dagster.ingest.imports import calendar_zones, parts
+from elephas_dagster.ingest.imports.calendar_zones import every_value
 from elephas_dagster.ingest.imports.files import InputFile, UnreadableError, mended
 from elephas_dagster.ingest.imports.html import text_of_html
 from elephas_dagster.ingest.imports.importer import Context, Importer, SkippedError
@@ -95,17 +96,12 @@ def _revision(event: Any) -> str:
 
 
 def _is_cancelled(event: Any) -> bool:
-    return any(str(status).upper() == "CANCELLED" for status in _listed(event, "STATUS"))
-
-
-def _listed(event: Any, name: str) -> list[Any]:
-    found = event.get(name, [])
-    return found if isinstance(found, list) else [found]
+    return any(str(status).upper() == "CANCELLED" for status in every_value(event, "STATUS"))
 
 
 def _occurrences(events: list[Any], zone: tzinfo, context: Context, losses: list[str]) -> list[Any]:
     """Expand a series up to the end of next year."""
-    rules = [rule for event in events for rule in _listed(event, "RRULE")]
+    rules = [rule for event in events for rule in every_value(event, "RRULE")]
     if not rules and not any("RDATE" in event for event in events):
         return events
     if any(
@@ -141,9 +137,9 @@ def _signals(event: Any, uid: str, zone: tzinfo, context: Context) -> Iterator[O
     yield witness.saw(occasion)
     if (location := tidy(event.get("LOCATION"))) and not _ONLINE.search(location):
         yield witness.relates(occasion, "occurred_at", Record("Place", location))
-    attendees = _listed(event, "ATTENDEE")
+    attendees = every_value(event, "ATTENDEE")
     roles = [(guest, _attendance(guest)) for guest in (attendees if len(attendees) <= MOST_ATTENDEES else ())]
-    for guest, predicate in [*[(host, "organized") for host in _listed(event, "ORGANIZER")], *roles]:
+    for guest, predicate in [*[(host, "organized") for host in every_value(event, "ORGANIZER")], *roles]:
         if not (person := _person(guest)):
             continue
         if predicate == "attended" and time > context.now:
